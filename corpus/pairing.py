@@ -1,0 +1,69 @@
+"""From tagged reviews to candidate pairs, and what makes two pairs the same."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from corpus.records import Pair, Paper, Tag
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A pair, with the reviews (by index in the paper) and the tags that it was made from."""
+
+    pair: Pair
+    first_review: int
+    second_review: int
+    first_tag: Tag
+    second_tag: Tag
+
+
+def review_pairs(review_count: int) -> dict[int, tuple[int, int]]:
+    """Map each `pair_id` to its two reviews, in the order (0, 1), (0, 2), (1, 2)."""
+    return dict(enumerate(itertools.combinations(range(review_count), 2), 1))
+
+
+def candidates(paper: Paper) -> Iterator[Candidate]:
+    """Yield every two comments of different reviews with one aspect and opposite sentiments."""
+    for pair_id, (first, second) in review_pairs(len(paper.reviews)).items():
+        one, other = paper.reviews[first], paper.reviews[second]
+        tag_pairs = itertools.product(enumerate(one.tags or ()), enumerate(other.tags or ()))
+        for (i, a), (j, b) in tag_pairs:
+            if a.aspect == b.aspect and a.sentiment != b.sentiment:
+                pair = Pair(
+                    paper_id=paper.id,
+                    pair_id=pair_id,
+                    hypothesis=one.text[a.start : a.end],
+                    premise=other.text[b.start : b.end],
+                    aspect=a.aspect,
+                    s1=a.sentiment,
+                    s2=b.sentiment,
+                    line_pair=f"({i}, {j})",
+                    origin=paper.origin,
+                )
+                yield Candidate(pair, first, second, a, b)
+
+
+def normalise(text: str) -> str:
+    """Collapse each run of whitespace to one space."""
+    return " ".join(text.split())
+
+
+def comment_key(text: str) -> str:
+    """A short name for a comment's text, whatever its whitespace."""
+    return _digest(normalise(text))
+
+
+def content_key(pair: Pair) -> str:
+    """A short name for a pair's aspect, sentiments and texts, whichever comment comes first.
+
+    With the paper and the review pair, this is the pair's identity.
+    """
+    sides = sorted([(pair.s1, normalise(pair.hypothesis)), (pair.s2, normalise(pair.premise))])
+    return _digest(json.dumps([pair.aspect, sides]))
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()

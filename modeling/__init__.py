@@ -1,0 +1,1 @@
+"""Models, selection and statistics. Nothing here knows of Django."""
