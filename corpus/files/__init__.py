@@ -1,0 +1,1 @@
+"""Bytes to text, JSON values and rows, whatever the records in them mean."""
