@@ -43,6 +43,8 @@ class Block:
     start: int
     end: int
     is_heading: bool = False
+    # The readers underline the names of a form's fields, which rank above any heading inside.
+    is_underlined: bool = False
 
 
 def blocks(text: str) -> Iterator[Block]:
@@ -64,7 +66,8 @@ def blocks(text: str) -> Iterator[Block]:
             paragraph = Block(start, start + len(line)) if is_text else None
         if heading:
             first = start + line.index(heading)
-            yield Block(first, first + len(heading), is_heading=True)
+            underlined = _is_underlined(line, below)
+            yield Block(first, first + len(heading), is_heading=True, is_underlined=underlined)
         previous = line
     if paragraph:
         yield from _items(text, paragraph)
@@ -98,20 +101,25 @@ def _continues(previous: str, line: str, width: int | None) -> bool:
     return previous.endswith((",", " the", " of", " and", " in", " to", " by", " al.", "e.g."))
 
 
+def _is_underlined(line: str, below: str) -> bool:
+    line = line.strip()
+    is_rule = re.fullmatch(r"[-=~]{3,}", below) and abs(len(below) - len(line)) <= 2
+    return bool(is_rule) and line[:1].isalnum() and not line.endswith(".")
+
+
 def _heading(line: str, below: str) -> str | None:
     """The words of a line that is a heading and nothing more."""
     line = line.strip()
     if latex := _LATEX_HEADING.fullmatch(line):
         return latex[1].strip(_DECORATION)
+    if _is_underlined(line, below):
+        return line
     if len(line) > 100:
         return None
     words = line[_after_bullet(line, 0, len(line)) :].strip(_DECORATION)
     if not words or not words[0].isalpha():
         words = words.lstrip("0123456789.) ")
     if _KNOWN_HEADING.fullmatch(words) or (words and re.match(r"#{2,6}|# ", line)):
-        return words
-    is_underlined = re.fullmatch(r"[-=~]{3,}", below) and abs(len(below) - len(line)) <= 3
-    if is_underlined and not line.endswith("."):
         return words
     is_marked = re.fullmatch(r"(\*\*|__|={2,}|-{2,})[^*=.?]+\1:?", line)
     is_label = line.endswith(":") and line[0].isupper()

@@ -1,64 +1,50 @@
 """Records from files of any known format, recognised by their content."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
-from corpus import values
+from corpus.columns import UnfamiliarColumnsError, familiarity, mapped
 from corpus.errors import InputError, Origin
+from corpus.files.budget import Budget
+from corpus.files.columnar import parquet_records
+from corpus.files.decoding import bounded_lines, encoding_of, text_of
+from corpus.files.delimited import delimited_table
 from corpus.files.jsonstream import json_records
-from corpus.files.sources import sources
-from corpus.options import ReadOptions
-from corpus.readers.papers import paper_from
+from corpus.files.sources import Source, sources
+from corpus.files.unknown import UnknownFormatError
+from corpus.files.workbooks import workbook_tables
+from corpus.options import Limits, ReadOptions
+from corpus.readers.context import Context
+from corpus.readers.dispatch import Dispatch
+from corpus.readers.hotcrp import hotcrp_pieces, is_hotcrp
 from corpus.records import Pair, Paper
-from corpus.spreadsheet import original_text
-from corpus.writing import PAIR_COLUMNS
+from corpus.values import key
 
-__all__ = ["ReadOptions", "read", "read_pairs", "read_papers"]
+__all__ = ["Limits", "ReadOptions", "UnfamiliarColumnsError", "read", "read_pairs", "read_papers"]
 
-
-def read(
-    paths: Iterable[str | Path], *, options: ReadOptions | None = None
-) -> Iterator[Paper | Pair]:
-    """Stream the records in some files, or raise `InputError`."""
-    options = options or ReadOptions()
-    for source in sources(paths, options):
-        with io.TextIOWrapper(source.open(), encoding="utf-8-sig", newline="") as stream:
-            is_json = stream.read(100).lstrip().startswith(("{", "["))
-            stream.seek(0)
-            if is_json:
-                limit = options.limits.record_characters
-                for record, origin in json_records(stream, name=source.name, limit=limit):
-                    if "hypothesis" in record:
-                        row = {name: values.text(value) for name, value in record.items()}
-                        yield values.located(origin, _pair, row, origin)
-                    else:
-                        yield values.located(origin, paper_from, record, origin)
-                continue
-            rows = csv.DictReader(stream, restval="")
-            for row in rows:
-                origin = Origin(source.name, rows.line_num)
-                cells = {name: original_text(values.text(cell)) for name, cell in row.items()}
-                yield values.located(origin, _pair, cells, origin)
+_Records = Iterator[Paper | Pair]
+# Beside the data in a folder, these may quote a header without being a table.
+_DOCUMENTS = (".md", ".rst", ".tex", ".html", ".py", ".r", ".sh", ".yaml", ".yml")
+_JSON = re.compile(r"(?:[\s\ufeff]|(?://|```).*\n)*+(?:\[\s*+)*+(?:\{|(?<=[\[\s])(?:\]|\Z))")
 
 
-def _pair(row: dict[str, str], origin: Origin) -> Pair:
-    return Pair(
-        paper_id=values.identifier(row.get("paper_id"), "paper_id"),
-        pair_id=values.pair_id(row.get("pair_id", "")),
-        hypothesis=row["hypothesis"],
-        premise=row["premise"],
-        aspect=values.aspect(row.get("aspect", "")),
-        s1=values.sentiment(row.get("s1", ""), "s1"),
-        s2=values.sentiment(row.get("s2", ""), "s2"),
-        line_pair=values.line_pair(row.get("line_pair", "")),
-        label=values.label(row.get("label", "")),
-        severity=values.severity(row.get("severity", "")),
-        annotator=row.get("annotator", "").strip(),
-        extra={k: v for k, v in row.items() if k not in (*PAIR_COLUMNS, "annotator")},
-        origin=origin,
-    )
+def read(paths: Iterable[str | Path], *, options: ReadOptions | None = None) -> _Records:
+    """Stream the records in some files, folders and archives, or raise `InputError`.
+
+    An error can come after any number of records, so publish nothing until the last. Papers that
+    are joined from several rows or files come after all other records.
+    """
+    context = Context(options or ReadOptions())
+    with closing(Dispatch(context)) as dispatch:
+        files = _Files(context, dispatch)
+        for path in paths:
+            yield from files.under(Path(path))
+        _refuse_unused_mapping(context)
+        for record in dispatch.finish():
+            context.check_review_count(record, len(record.reviews))
+            yield record
 
 
 def read_papers(
@@ -79,3 +65,89 @@ def read_pairs(
         if isinstance(record, Paper):
             raise InputError("this holds papers with reviews, but pairs are needed", record.origin)
         yield record
+
+
+class _Files:
+    """Tells the kinds of file apart, and decides which may be skipped."""
+
+    def __init__(self, context: Context, dispatch: Dispatch) -> None:
+        self._context = context
+        self._options = context.options
+        self._dispatch = dispatch
+        self._budget = Budget(context.options.limits)
+
+    def under(self, path: Path) -> _Records:
+        found = sources(path, self._budget, self._options.warn)
+        parts = ((self._records(source), source.named) for source in found)
+        yield from self._some_of(parts, Origin(str(path)))
+
+    def _some_of(self, parts: Iterable[tuple[_Records, bool]], whole: Origin) -> _Records:
+        """Read the files of a folder or the sheets of a workbook, of which one must be known."""
+        any_known = False
+        skipped: list[InputError] = []
+        for records, is_required in parts:
+            try:
+                yield from records
+                any_known = True
+            except (UnknownFormatError, UnfamiliarColumnsError) as error:
+                if is_required or _is_near_miss(error):
+                    raise
+                skipped.append(error.with_traceback(None))
+        if not any_known:
+            # A table is the likeliest to be what was meant, and it can be mapped.
+            tables = [error for error in skipped if isinstance(error, UnfamiliarColumnsError)]
+            if tables or len(skipped) == 1:
+                raise (tables or skipped)[0]
+            raise UnknownFormatError("it holds no reviews or pairs that Lockhorn can read", whole)
+        for reason in skipped:
+            self._options.warn(f"skipped {reason}")
+
+    def _records(self, source: Source) -> _Records:
+        magic = source.head(4)
+        if magic == b"PK\x03\x04":
+            tables = workbook_tables(source, self._familiarity)
+            sheets = ((self._dispatch.table(table), False) for table in tables)
+            yield from self._some_of(sheets, Origin(source.name))
+        elif magic == b"PAR1":
+            yield from self._dispatch.records(parquet_records(source, self._budget))
+        else:
+            yield from self._text_records(source, encoding_of(source, self._options))
+
+    def _text_records(self, source: Source, encoding: str) -> _Records:
+        name, limit = source.name, self._options.limits.record_characters
+        with text_of(source, encoding) as text:
+            head = text.read(1 << 16)
+            text.seek(0)
+            if not head.strip("\ufeff \t\n"):
+                raise UnknownFormatError("the file is empty", Origin(name))
+            if _JSON.match(head):
+                yield from self._dispatch.records(json_records(text, name=name, limit=limit))
+                return
+            if is_hotcrp(head) and self._familiarity(re.split("[,;\t]", head.split("\n")[0])) < 2:
+                lines = bounded_lines(text, name=name, limit=limit)
+                for piece in hotcrp_pieces(lines, name, self._context):
+                    self._dispatch.gathered.add(piece)
+                return
+        if not source.named and name.lower().endswith(_DOCUMENTS):
+            raise UnknownFormatError("this is a document or a program", Origin(name))
+        with text_of(source, encoding, newline="") as text:
+            table = delimited_table(text, name=name, familiarity=self._familiarity, limit=limit)
+            yield from self._dispatch.table(table)
+
+    def _familiarity(self, cells: Sequence[str]) -> int:
+        return familiarity(cells, self._options.columns)
+
+
+def _is_near_miss(error: InputError) -> bool:
+    """Whether a table is plainly reviews or pairs, so that skipping it would lose them."""
+    return isinstance(error, UnfamiliarColumnsError) and (
+        error.kind == "pairs" or "text" in error.matched
+    )
+
+
+def _refuse_unused_mapping(context: Context) -> None:
+    mapping = context.options.columns
+    for field in mapping:
+        for name in mapped(mapping, field):
+            if key(name) not in context.columns_seen:
+                raise InputError(f"{field} is mapped to {name!r}, but no file has such a column")

@@ -22,6 +22,8 @@ _VERBATIM = re.compile(
     r"|\\\([^\n]{1,200}?\\\)|\\\[[^\n]{1,400}?\\\]"
 )
 _STOP = re.compile(r"""(?<![.?!])[.?!]++(?:["'\u201d\u2019)\]*_]|\ (?:''|\)))*+|[\u3002\uff1f]""")
+_PRAISE = re.compile(r"(?i)\b(?:strengths?|strong points?|pros|reasons to accept)\b")
+_CRITICISM = re.compile(r"(?i)\b(?:weakness(?:es)?|weak points?|cons|reasons to reject)\b")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\s*+(\S{1,30})")
 _NEVER_LAST = _words("""
@@ -56,13 +58,23 @@ def split_sentences(text: str) -> tuple[Span, ...]:
 
 def headings(text: str, sentences: Iterable[Span]) -> tuple[str, ...]:
     """The heading, such as `Strengths`, that each sentence stands under, or an empty string."""
-    found = [block for block in blocks(text) if block.is_heading]
-    starts = [block.start for block in found]
-    names = ["", *(" ".join(text[block.start : block.end].split()) for block in found)]
+    starts, names, field = [], [""], ""
+    for block in blocks(text):
+        if block.is_heading:
+            name = " ".join(text[block.start : block.end].split())
+            field = name if block.is_underlined else field
+            # In a form's field for weaknesses, a heading such as "Novelty" is still a weakness.
+            is_within = _takes_side(field) and not _takes_side(name)
+            starts.append(block.start)
+            names.append(field if is_within else name)
     # A given sentence may begin with its heading, so look a little way into it.
     return tuple(
         names[bisect.bisect_right(starts, min(start + 4, end - 1))] for start, end in sentences
     )
+
+
+def _takes_side(heading: str) -> bool:
+    return bool(_PRAISE.search(heading)) != bool(_CRITICISM.search(heading))
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Span]:

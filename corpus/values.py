@@ -6,6 +6,7 @@ These functions raise `InputError` with no origin; `located` adds it.
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, ParamSpec, TypeVar
@@ -89,12 +90,35 @@ def text(value: Any) -> str:
 
 @lru_cache(maxsize=1024)
 def _short_key(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def key(name: str) -> str:
     """A name without its letter case, spaces and punctuation: `Paper ID` is `paper_id`."""
     return _short_key(name[:200])
+
+
+def by_key(record: dict[str, Any]) -> dict[str, Any]:
+    """A JSON object under its names' keys. A name that is its own key wins a tie."""
+    fields = {key(name): value for name, value in record.items()}
+    return fields | {name: value for name, value in record.items() if name in fields}
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def is_true(value: Any) -> bool:
+    return text(value).strip().lower() in ("true", "1", "yes")
+
+
+def refuse_formula_error(cell: str, what: str) -> None:
+    if cell in ("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "Err:509"):
+        raise InputError(
+            f"{what} is {cell}: a spreadsheet took its text for a formula. "
+            "Restore it from the original file"
+        )
 
 
 def shown(value: Any) -> str:
@@ -114,7 +138,7 @@ def identifier(value: Any, what: str) -> str:
         value = int(value)
     if isinstance(value, bool | list | dict):
         raise InputError(f"{what} must be text or a number, not {shown(value)}")
-    written = text(value).strip()
+    written = unicodedata.normalize("NFC", text(value)).strip()
     if not written:
         raise InputError(f"{what} is missing")
     if len(written) > 200:

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from corpus.errors import InputError, Origin
 
 _CHUNK = 1 << 18
 # Joining files leaves byte order marks between records, and DOS tools end a file with ^Z.
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+# People add comments, and copy code fences along with the code.
+_SPACE = re.compile(r"(?:[\s\ufeff\x1a]|//.*\n|```\w*)*+")
 _SCALAR_MEMBER = r'"(?!id")[^"\\]*"\s*:\s*(?:"[^"\\]*"|[-+.\w]+)\s*,\s*'
 # An object with no id whose list holds the records, such as the API's {"notes": [...]}.
 _WRAPPER = re.compile(
@@ -58,13 +60,24 @@ class _Scanner:
                 yield from self.records(depth + 1)
                 if not self.skip(",") and self.peek() != "]":
                     raise self._expected("a comma or ]")
-        elif wrapper := _WRAPPER.match(self._buffer, self._position):
+        elif wrapper := self._wrapper():
             self._advance(wrapper.end())
             yield from self.records(depth + 1)
             yield from self._rest_of_wrapper(depth)
         else:
             origin = self._origin()
             yield self._value(), origin
+
+    def _wrapper(self) -> re.Match[str] | None:
+        if not _WRAPPER.match(self._buffer, self._position):
+            return None
+        if len(self._buffer) - self._position < min(_CHUNK, self._limit):
+            self._read_more()
+        # A paper may have "notes" of its own, and give its id only after them.
+        with suppress(ValueError, RecursionError):
+            if "id" in _DECODER.raw_decode(self._buffer, self._position)[0]:
+                return None
+        return _WRAPPER.match(self._buffer, self._position)
 
     def _rest_of_wrapper(self, depth: int) -> Iterator[tuple[Any, Origin]]:
         while self.skip(","):

@@ -4,13 +4,14 @@ from typing import Any
 
 from corpus import values
 from corpus.errors import InputError, Origin
+from corpus.readers.context import Context, is_private_remark
 from corpus.records import Paper, Review, Span, Tag
 
 _PAPER_FIELDS = ("id", "title", "abstract", "url", "venue", "reviews")
 _REVIEW_FIELDS = ("id", "text", "score", "sentences", "labels")
 
 
-def paper_from(record: dict[str, Any], origin: Origin) -> Paper:
+def paper_from(record: dict[str, Any], origin: Origin, context: Context) -> Paper:
     fields, extra = _split(record, _PAPER_FIELDS)
     paper_id = values.identifier(fields.get("id"), "the paper's id")
     listed = fields.get("reviews")
@@ -19,22 +20,28 @@ def paper_from(record: dict[str, Any], origin: Origin) -> Paper:
     reviews = []
     for number, review in enumerate(listed or (), 1):
         try:
-            reviews.append(review_from(review))
+            reviews.append(review_from(review, context))
         except InputError as error:
             raise InputError(f"review {number} of paper {paper_id}: {error.cause}") from None
-    return Paper(
+    paper = Paper(
         id=paper_id,
         reviews=tuple(reviews),
         title=values.text(fields.get("title")),
         abstract=values.text(fields.get("abstract")),
         url=values.link(fields.get("url")),
         venue=values.text(fields.get("venue")),
-        extra=extra,
+        extra={
+            name: value
+            for name, value in extra.items()
+            if not is_private_remark(name) or context.admits(name)
+        },
         origin=origin,
     )
+    context.check_review_count(paper, len(reviews))
+    return paper
 
 
-def review_from(record: Any) -> Review:
+def review_from(record: Any, context: Context) -> Review:
     if isinstance(record, str):
         return Review(values.clean(record))
     if not isinstance(record, dict):
@@ -44,13 +51,16 @@ def review_from(record: Any) -> Review:
     if not isinstance(text, str):
         raise InputError('"text" is missing' if text is None else '"text" must be a string')
     sentences, labels = _list(fields, "sentences"), _list(fields, "labels")
+    score = values.score(fields.get("score"))
+    if score is None and fields.get("score") is not None:
+        extra["score"] = values.clean_json(fields["score"])  # A verdict in words.
     return Review(
         text=values.clean(text),
         sentences=None if sentences is None else tuple(_span(s, len(text)) for s in sentences),
         tags=None if labels is None else tuple(_tag(label, len(text)) for label in labels),
-        id=values.text(fields.get("id")).strip(),
-        score=values.score(fields.get("score")),
-        extra=extra,
+        id=values.text(fields.get("id")).strip()[:200],
+        score=score,
+        extra=context.admitted(extra),
     )
 
 

@@ -1,0 +1,41 @@
+"""Tables as Parquet, which needs the `parquet` extra."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from corpus.errors import InputError, Origin
+
+_ROWS_PER_GROUP = 20_000
+
+
+def load_pyarrow(origin: Origin | None = None) -> Any:
+    """pyarrow with its Parquet module, or an `InputError` that says how to install it."""
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError("Parquet needs pyarrow: pip install 'lockhorn[parquet]'", origin) from None
+    return pyarrow
+
+
+def write_parquet(
+    rows: Iterable[Sequence[object]],
+    target: str | Path | IO[bytes],
+    *,
+    columns: Sequence[str],
+    types: Mapping[str, type] | None = None,
+) -> None:
+    """Write rows, the same bytes every time for one version of pyarrow.
+
+    A column is text unless `types` makes it `int`, `float` or `bool`. `pair_id` is `int`.
+    """
+    pyarrow = load_pyarrow()
+    kinds = {"pair_id": int, **(types or {})}
+    names = {str: "string", int: "int64", float: "float64", bool: "bool"}
+    schema = pyarrow.schema([(name, names[kinds.get(name, str)]) for name in columns])
+    remaining = iter(rows)
+    with pyarrow.parquet.ParquetWriter(target, schema, compression="snappy") as writer:
+        while group := list(itertools.islice(remaining, _ROWS_PER_GROUP)):
+            arrays = [list(column) for column in zip(*group, strict=True)]
+            writer.write_table(pyarrow.table(arrays, schema=schema))
