@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import torch
 
-from modeling.batching import Batch, Progress, mean_pool, run_batches
 from modeling.device import choose_device, describe_device
-from modeling.pieces import MARGIN, split_texts, tokenise
-from modeling.pretrained import load_pretrained, token_limit
+from modeling.neural.batching import Progress, move
+from modeling.neural.embedding import embed
+from modeling.neural.pretrained import load_pretrained
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -22,8 +21,7 @@ class Encoder:
         self._device = choose_device(device)
         self.device_name = describe_device(self._device)
         self._tokenizer, self._model = load_pretrained(name_or_folder)
-        self._model.to(self._device)
-        self._limit = token_limit(self._tokenizer, self._model, 256) - MARGIN
+        move(self._model, self._device)
 
     @cached_property
     def key(self) -> str:
@@ -40,28 +38,4 @@ class Encoder:
 
         `progress` is given the work done and the work in all, and may raise to stop.
         """
-        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        parts = [
-            (rows[text], text[start:end])
-            for text, spans in zip(
-                rows, split_texts(self._tokenizer, list(rows), self._limit), strict=True
-            )
-            for start, end in spans
-        ]
-        pieces = tokenise(self._tokenizer, [part for _, part in parts])
-        means = run_batches(
-            self._forward,
-            pieces,
-            pad_id=self._tokenizer.pad_token_id or 0,
-            device=self._device,
-            progress=progress,
-        )
-        vectors = np.zeros((len(rows), self._model.config.hidden_size), dtype=np.float32)
-        for (row, _), piece, mean in zip(parts, pieces, means, strict=True):
-            vectors[row] += mean * len(piece["input_ids"])
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
-        return vectors[[rows[text] for text in texts]]
-
-    def _forward(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast("cuda", torch.float16, enabled=self._device.startswith("cuda")):
-            return mean_pool(self._model(**batch).last_hidden_state, batch["attention_mask"])
+        return embed(self._tokenizer, self._model, texts, device=self._device, progress=progress)

@@ -1,12 +1,13 @@
 """Running a model over many pieces: by length, with little padding, and within memory."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 
 from modeling.errors import ModelError
-from modeling.pieces import Piece
+from modeling.neural.pieces import Piece
 
 Batch = dict[str, torch.Tensor]
 Progress = Callable[[int, int], None]
@@ -14,14 +15,28 @@ Progress = Callable[[int, int], None]
 # A CPU is quickest while a batch stays in its cache; a GPU, when it is given a lot at once.
 _TOKENS_PER_BATCH = {"cpu": 768, "mps": 8192, "cuda": 32768}
 _MOST_PADDING = {"cpu": 0.15, "mps": 0.5, "cuda": 1.0}
+_NO_MEMORY = (
+    "The device has too little free memory for this model. Free some, or set LOCKHORN_DEVICE=cpu."
+)
 
 
-def pad(pieces: Sequence[Piece], *, pad_id: int, device: str) -> Batch:
+def move(model: torch.nn.Module, device: str) -> None:
+    """Put a model's weights on a device."""
+    try:
+        model.to(device)
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            raise ModelError(_NO_MEMORY) from error
+        raise
+
+
+def pad(pieces: Sequence[Piece], *, tokenizer: Any, device: str) -> Batch:
     """Stack pieces into tensors, padded on the right to the longest."""
     width = max(len(piece["input_ids"]) for piece in pieces)
     batch = {}
     for name in pieces[0]:
-        rows = np.full((len(pieces), width), pad_id if name == "input_ids" else 0, dtype=np.int64)
+        filler = (tokenizer.pad_token_id or 0) if name == "input_ids" else 0
+        rows = np.full((len(pieces), width), filler, dtype=np.int64)
         for row, piece in zip(rows, pieces, strict=True):
             row[: len(piece[name])] = piece[name]
         batch[name] = torch.from_numpy(rows).to(device)
@@ -44,7 +59,7 @@ def run_batches(
     forward: Callable[[Batch], torch.Tensor],
     pieces: Sequence[Piece],
     *,
-    pad_id: int,
+    tokenizer: Any,
     device: str,
     progress: Progress | None = None,
 ) -> list[np.ndarray]:
@@ -62,16 +77,13 @@ def run_batches(
         chosen = [i for i in order[done : done + max(budget // width, 1)] if lengths[i] >= shortest]
         try:
             with torch.inference_mode():
-                batch = pad([pieces[i] for i in chosen], pad_id=pad_id, device=device)
+                batch = pad([pieces[i] for i in chosen], tokenizer=tokenizer, device=device)
                 results.update(zip(chosen, forward(batch).float().cpu().numpy(), strict=True))
         except RuntimeError as error:
             if not is_out_of_memory(error):
                 raise
             if len(chosen) == 1:
-                raise ModelError(
-                    "The device has too little free memory for this model. "
-                    "Free some, or set LOCKHORN_DEVICE=cpu."
-                ) from error
+                raise ModelError(_NO_MEMORY) from error
             budget = len(chosen) * width // 2
         if progress:
             progress(len(results), len(order))

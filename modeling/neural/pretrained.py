@@ -12,7 +12,7 @@ from modeling.errors import ModelUnavailableError
 _FAILURES = (OSError, ValueError, RuntimeError, KeyError, SafetensorError)
 
 
-def load_pretrained(name: str, kind: str = "AutoModel", **config: Any) -> tuple[Any, Any]:
+def load_pretrained(name: str, kind: str = "AutoModel") -> tuple[Any, Any]:
     """Return the tokenizer and the model, as the transformers class named `kind`.
 
     The local cache is tried first, so a model that was downloaded once needs no network.
@@ -24,7 +24,7 @@ def load_pretrained(name: str, kind: str = "AutoModel", **config: Any) -> tuple[
     if not is_folder and (Path(name).is_absolute() or name.startswith((".", "~"))):
         raise ModelUnavailableError(f"There is no model folder at {name}.")
     try:
-        return _load(name, kind, config, local_files_only=True)
+        return _load(name, kind, local_files_only=True)
     except _FAILURES as error:
         if is_folder:
             raise ModelUnavailableError(
@@ -32,7 +32,7 @@ def load_pretrained(name: str, kind: str = "AutoModel", **config: Any) -> tuple[
                 f"weights: {_first_line(error)}"
             ) from error
     try:
-        return _load(name, kind, config, local_files_only=False)
+        return _load(name, kind, local_files_only=False)
     except Exception as error:  # The hub's client raises its HTTP library's errors as well.
         raise ModelUnavailableError(
             f"The model {name} is not on this machine and could not be downloaded. Check the name "
@@ -47,9 +47,9 @@ def token_limit(tokenizer: Any, model: Any, wanted: int) -> int:
     return int(min(wanted, tokenizer.model_max_length, positions if positions > 0 else wanted))
 
 
-def _load(name: str, kind: str, config: dict[str, Any], **where: bool) -> tuple[Any, Any]:
+def _load(name: str, kind: str, **where: bool) -> tuple[Any, Any]:
     model = getattr(transformers, kind).from_pretrained(
-        name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, **config, **where
+        name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, **where
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **where)
     # Given no vocabulary file, transformers makes a tokenizer that reads every word as unknown.

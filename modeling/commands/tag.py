@@ -1,0 +1,25 @@
+"""Print papers JSONL with each sentence's predicted aspects and sentiments."""
+
+import argparse
+
+from corpus.reading import read_papers
+from corpus.writing import write_papers
+from modeling.commands._console import Meter, add_model_arguments, write_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="reviews in any known format")
+    add_model_arguments(parser)
+
+
+def run(namespace: argparse.Namespace) -> None:
+    # Read everything first: bad input should neither wait for a model nor leave half an output.
+    papers = list(read_papers(namespace.paths))
+
+    from modeling.tagging.tagger import load_tagger
+
+    tagger = load_tagger(namespace.model, device=namespace.device, exact=namespace.exact)
+    meter = Meter(f"Tagging on {tagger.device_name}")
+    for done, paper in enumerate(tagger.tag(papers), 1):
+        write_lines(write_papers([paper]))
+        meter.count(done, len(papers))

@@ -1,0 +1,1 @@
+"""What the tagger and the pair classifier share. Private to `modeling`."""

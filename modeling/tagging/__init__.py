@@ -1,0 +1,1 @@
+"""Aspects and sentiments of sentences. See `tagger`, `training` and `scores`."""
