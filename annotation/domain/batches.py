@@ -1,0 +1,48 @@
+"""Long work as many short writes, since SQLite has one writer and annotators must get a turn."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+T = TypeVar("T")
+
+
+def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+@contextmanager
+def short_write() -> Iterator[None]:
+    """One transaction of many in a row."""
+    began = time.monotonic()
+    with transaction.atomic():
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        # SQLite keeps no line of waiting writers: they poll, and would never find a gap.
+        time.sleep(min((time.monotonic() - began) / 4, 0.1))
+
+
+def update_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Set some fields by primary key. A row is the fields' values, then the key.
+
+    `bulk_update` builds a CASE for every field, which is far too slow for a whole queue.
+    """
+    quote = connection.ops.quote_name
+    by_name = {field.name: field for field in model._meta.fields}
+    fields = [by_name[name] for name in names]
+    assignments = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        prepared = [
+            [f.get_db_prep_save(v, cursor.db) for f, v in zip(fields, values, strict=True)] + [key]
+            for *values, key in rows
+        ]
+        table = quote(model._meta.db_table)
+        cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", prepared)

@@ -1,0 +1,124 @@
+"""Giving, revising and undoing labels."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.utils import timezone
+
+from annotation.domain import audit, guidelines, settling
+from annotation.domain.answers import Answer
+from annotation.domain.errors import NotFoundError, RuleError
+from annotation.domain.learning import schedule
+from annotation.domain.queue import eligibility, leases, visits
+from annotation.models import Decision, Label, Lease, Member
+
+
+@transaction.atomic
+def submit(member: Member, token: UUID, answer: Answer) -> Label:
+    """Label a pair that was served to the member, or revise that label.
+
+    Repeating an answer changes nothing, so a request is safe to retry. An answer in hand is taken
+    even after its lease or the member's day has run out, since the work was done.
+    """
+    answer = answer.checked()
+    lease = leases.lock_lease(member, token)
+    revisions = list(lease.pair.labels.filter(member=member))
+    previous = next((label for label in revisions if label.current), None)
+    if previous and answer == Answer(previous.value, previous.severity, previous.basis):
+        return previous
+
+    check = lease.strategy == visits.CHECK
+    blind = not lease.pair.reveals.filter(member=member).exists()
+    if previous:
+        _supersede(lease, previous, blind=blind)
+        change = f"{previous.value.upper()} to {answer.value.upper()}"
+        audit.record(member, "revised a label", change, pair=lease.pair)
+    label = Label.objects.create(
+        study=member.study,
+        pair=lease.pair,
+        member=member,
+        value=answer.value,
+        severity=answer.severity,
+        basis=answer.reason,
+        source=Label.Source.CHECK if check else Label.Source.QUEUE,
+        blind=blind,
+        counted=previous.counted if previous else blind and not check and _in_time(lease),
+        guidelines=guidelines.current(member.study),
+        seconds=None if revisions else (timezone.now() - lease.served_at).total_seconds(),
+        strategy=lease.strategy,
+        chosen_by_id=lease.chosen_by_id,
+    )
+    lease.state, lease.step = Lease.State.ANSWERED, leases.DECISION
+    lease.save(update_fields=["state", "step"])
+    settling.settle(lease.pair)
+    schedule.after_label(member.study)
+    return label
+
+
+@transaction.atomic
+def undo(member: Member, token: UUID) -> None:
+    """Take back a label or a skip, and hand its pair to the member again."""
+    lease = leases.lock_lease(member, token)
+    eligibility.require_fit_to_work(lease.member)
+    if lease.state == Lease.State.HELD:
+        return
+    if label := lease.pair.labels.filter(member=member, current=True).first():
+        _supersede(lease, label, blind=not lease.pair.reveals.filter(member=member).exists())
+        audit.record(member, "undid a label", label.value.upper(), pair=lease.pair)
+    elif lease.strategy != visits.CHECK and not eligibility.has_room(lease.pair, member):
+        raise RuleError("Others have taken that pair since you skipped it.")
+    leases.hold_again(lease)
+    settling.settle(lease.pair)
+
+
+def history(member: Member) -> QuerySet[Lease]:
+    """The member's labels and skips, latest first.
+
+    Each lease has `locked`, and its pair has `own_labels`: the member's revisions, latest first.
+    """
+    own = Label.objects.filter(member=member).order_by("-id")
+    decided = Decision.objects.filter(pair=OuterRef("pair"), current=True)
+    ordinary = own.filter(pair=OuterRef("pair"), current=True).exclude(source=Label.Source.CHECK)
+    return (
+        _finished(member)
+        .annotate(locked=Exists(decided) & Exists(ordinary))
+        .select_related("pair__first", "pair__second", "pair__paper")
+        .prefetch_related(Prefetch("pair__labels", own, to_attr="own_labels"))
+    )
+
+
+def from_history(member: Member, token: UUID) -> Lease:
+    lease = history(member).filter(token=token).first()
+    if lease is None:
+        raise NotFoundError("That pair is not in your history.")
+    return lease
+
+
+def latest_token(member: Member) -> UUID | None:
+    """The label or skip that an undo would take back."""
+    return _finished(member).values_list("token", flat=True).first()
+
+
+def _finished(member: Member) -> QuerySet[Lease]:
+    done = (Lease.State.ANSWERED, Lease.State.SKIPPED)
+    return leases.leases_of(member).filter(state__in=done).order_by("-served_at")
+
+
+def _in_time(lease: Lease) -> bool:
+    if lease.state == Lease.State.HELD and lease.expires_at > timezone.now():
+        return lease.pair.needed > 0
+    return eligibility.has_room(lease.pair, lease.member)
+
+
+def _supersede(lease: Lease, label: Label, *, blind: bool) -> None:
+    """Move a label into the history. It stays the one for kappa if the change is not blind."""
+    # A hidden check is decided from the start, and locking it would give it away.
+    if label.source != Label.Source.CHECK and lease.pair.decisions.filter(current=True).exists():
+        raise RuleError("An expert has decided this pair, so your label can no longer change.")
+    if label.voided:
+        raise RuleError("An admin has voided this label, so it can no longer change.")
+    if lease.member.paused:
+        raise RuleError("An admin has paused your work, so your labels cannot change for now.")
+    label.current, label.blind = False, label.blind and not blind
+    label.save(update_fields=["current", "blind"])

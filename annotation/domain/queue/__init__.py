@@ -1,0 +1,1 @@
+"""Which pair an annotator gets next: `leases` hands it out, `visits` chooses the paper."""

@@ -1,0 +1,49 @@
+"""Who may be served, and which pairs."""
+
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
+
+from annotation.domain import access
+from annotation.domain.errors import RuleError
+from annotation.domain.settling import live_leases
+from annotation.models import Label, Lease, Member, Pair, Reveal, Role
+
+
+class NoWorkError(RuleError):
+    """The member is an annotator, but must not be served now."""
+
+
+class UntrainedError(NoWorkError):
+    pass
+
+
+def require_fit_to_work(member: Member) -> None:
+    access.require(member, Role.ANNOTATOR)
+    if member.paused:
+        raise NoWorkError("An admin has paused your work. Your labels so far are kept.")
+    if member.study.training_required and member.qualification == Member.Qualification.PENDING:
+        raise UntrainedError("This study asks you to pass its training rounds before you label.")
+
+
+def new_to(member: Member) -> Q:
+    """Pairs that the member has not labelled, skipped, been told about or been barred from."""
+    theirs = {"member": member, "pair": OuterRef("pk")}
+    finished = (Lease.State.ANSWERED, Lease.State.SKIPPED)
+    return Q(
+        ~Exists(Label.objects.filter(**theirs, current=True)),
+        ~Exists(Lease.objects.filter(**theirs, state__in=finished)),
+        ~Exists(Reveal.objects.filter(**theirs)),
+        access.not_barred(member),
+    )
+
+
+def with_room() -> Q:
+    """Pairs that need more labels than are out on lease."""
+    held = live_leases().filter(pair=OuterRef("pk")).values("pair").annotate(count=Count("*"))
+    # The first test adds nothing to the second, but lets the database use its partial indexes.
+    return Q(needed__gt=0) & Q(needed__gt=Coalesce(Subquery(held.values("count")), 0))
+
+
+def has_room(pair: Pair, member: Member) -> bool:
+    """Whether a locked pair has a place that nobody else holds."""
+    return pair.needed > live_leases().filter(pair=pair).exclude(member=member).count()
