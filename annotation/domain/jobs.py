@@ -1,0 +1,81 @@
+"""Asking for background work. `annotation.domain.working` does it."""
+
+import logging
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.domain import access, audit
+from annotation.models import Job, Member, Role, Study, Worker
+
+logger = logging.getLogger(__name__)
+
+# Slow work has a queue of its own, so that it never holds up the fast learner.
+FAST, SLOW = QUEUES = ("fast", "slow")
+QUIET_AFTER = timedelta(seconds=60)
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`function` takes a `working.Run`. A path names it, to keep torch out of the web process."""
+
+    title: str
+    queue: str
+    function: str
+
+
+KINDS = {
+    "refit": Kind("Refit the fast learner", FAST, "annotation.domain.learning.refit.refit"),
+    "finish import": Kind(
+        "Finish an import", SLOW, "annotation.domain.importing.pipeline.finish_job"
+    ),
+}
+
+
+def request(
+    study: Study,
+    kind: str,
+    *,
+    subject: str = "",
+    arguments: dict[str, Any] | None = None,
+    by: Member | None = None,
+) -> Job:
+    """Queue a job, unless one of that kind and subject is already waiting."""
+    queue = KINDS[kind].queue
+    job, created = Job.objects.get_or_create(
+        study=study,
+        kind=kind,
+        subject=subject,
+        state=Job.State.QUEUED,
+        defaults={"queue": queue, "arguments": arguments or {}, "requested_by": by},
+    )
+    if created:
+        transaction.on_commit(lambda: wake(queue))
+    return job
+
+
+def cancel(member: Member, job_id: int) -> None:
+    """Stop a job. A running one stops when it next reports progress."""
+    access.require(member, Role.ADMIN)
+    jobs = member.study.jobs.filter(pk=job_id, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    if jobs.update(state=Job.State.CANCELLED, finished_at=timezone.now()):
+        audit.record(member, "cancelled a job", f"job {job_id}")
+
+
+def wake(queue: str) -> None:
+    try:
+        current_app.send_task("annotation.work", args=[queue], queue=queue)
+    except Exception as error:
+        # The job is safe in its table, and a worker's patrol will find it.
+        logger.warning("Could not wake a worker: %s", error)
+
+
+def unattended_queues() -> list[str]:
+    """The queues on which no worker has been seen lately."""
+    alive = Worker.objects.filter(seen_at__gt=timezone.now() - QUIET_AFTER)
+    attended = set(alive.values_list("queue", flat=True))
+    return [queue for queue in QUEUES if queue not in attended]

@@ -1,0 +1,1 @@
+"""A study's models: when they are retrained, on what, and how they reorder the queue."""

@@ -1,0 +1,38 @@
+"""What every worker does between jobs: show that it lives, and pick up what others dropped."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.domain import jobs, settling, working
+from annotation.domain.importing import pipeline
+from annotation.models import Job, Label, Pair, Worker
+
+SECONDS = 10
+
+
+def patrol(name: str, queues: Collection[str]) -> None:
+    now = timezone.now()
+    for queue in queues:
+        Worker.objects.update_or_create(name=name, queue=queue, defaults={"seen_at": now})
+    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+    working.requeue_quiet_jobs()
+    pipeline.sweep()
+    _admit_late_labels()
+    for queue in queues:
+        # A busy worker looks for more work when it finishes, and needs no message.
+        busy = Job.objects.filter(state=Job.State.RUNNING, queue=queue).exists()
+        if not busy and working.ready(queue).exists():
+            jobs.wake(queue)
+
+
+def _admit_late_labels() -> None:
+    """A label that came late counts after all if the lease that displaced it runs out."""
+    late = Label.objects.filter(counted=False, source=Label.Source.QUEUE).filter(
+        current=True, blind=True, voided=False, pair__needed__gt=0
+    )
+    for pair_id in set(late.values_list("pair", flat=True)):
+        with transaction.atomic():
+            settling.settle(Pair.objects.select_for_update(no_key=True).get(pk=pair_id))

@@ -1,0 +1,146 @@
+"""Running jobs: one worker for each, with heartbeats, and a bounded number of tries."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import IntegrityError, connection, transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.domain import jobs
+from annotation.domain.batches import short_write
+from annotation.domain.errors import RuleError
+from annotation.models import Job
+from corpus.errors import InputError
+from modeling.errors import ModelError
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+_HEARTBEAT_SECONDS = 5
+
+
+class StoppedError(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+class Run:
+    """One attempt at a job. A job's function takes this, and returns a line for the admin."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.study = job, job.study
+        self._reported = ("", 0.0)
+
+    def row(self) -> QuerySet[Job]:
+        """The job's row, for as long as this attempt owns it."""
+        job = self.job
+        return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+    def beat(self) -> bool:
+        """Send a heartbeat, and say whether this attempt still owns the job."""
+        return bool(self.row().update(heartbeat_at=timezone.now()))
+
+    def report(self, stage: str, done: int = 0, total: int = 0) -> None:
+        """Show progress, or raise `StoppedError`."""
+        last_stage, last_time = self._reported
+        if stage != last_stage or time.monotonic() - last_time > 1:
+            self._reported = (stage, time.monotonic())
+            if not self.row().update(stage=stage, done=done, total=total):
+                raise StoppedError
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A short transaction that only the job's owner can enter, so no old run overwrites."""
+        with short_write():
+            if not self.beat():
+                raise StoppedError
+            yield
+
+
+def work(queue: str) -> None:
+    """Run the queue's jobs until none is ready."""
+    while job := _claim(queue):
+        run = Run(job)
+        with repeating(run.beat, _HEARTBEAT_SECONDS):
+            _perform(run)
+
+
+def ready(queue: str) -> QuerySet[Job]:
+    """Queued jobs whose predecessors have finished, oldest first."""
+    same = {name: OuterRef(name) for name in ("study", "kind", "subject")}
+    running = Job.objects.filter(**same, state=Job.State.RUNNING)
+    return Job.objects.filter(~Exists(running), state=Job.State.QUEUED, queue=queue).order_by("id")
+
+
+def requeue_quiet_jobs() -> None:
+    """Give the jobs of dead workers another try, or fail them with the reason."""
+    now = timezone.now()
+    quiet = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=now - jobs.QUIET_AFTER)
+    for job in quiet.all():
+        row = quiet.filter(pk=job.pk)
+        reason = f"Its worker stopped {job.attempts} times, perhaps for want of memory."
+        if job.attempts < MAX_ATTEMPTS:
+            try:
+                with transaction.atomic():
+                    row.update(state=Job.State.QUEUED)
+                continue
+            except IntegrityError:
+                reason = "Its worker stopped. The next run takes its place."
+        row.update(state=Job.State.FAILED, message=reason, finished_at=now)
+
+
+@contextmanager
+def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
+    """Call `action` now and then from another thread, riding out its failures."""
+    finished = threading.Event()
+
+    def repeat() -> None:
+        while not finished.wait(seconds):
+            try:
+                action()
+            except Exception:
+                logger.exception("A repeated action failed, and will be tried again")
+            finally:
+                connection.close()
+
+    threading.Thread(target=repeat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def _claim(queue: str) -> Job | None:
+    for job_id in ready(queue).values_list("pk", flat=True):
+        now = timezone.now()
+        try:
+            with transaction.atomic():
+                if Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+                    state=Job.State.RUNNING,
+                    attempts=F("attempts") + 1,
+                    started_at=now,
+                    heartbeat_at=now,
+                ):
+                    return Job.objects.select_related("study").get(pk=job_id)
+        except IntegrityError:
+            continue
+    return None
+
+
+def _perform(run: Run) -> None:
+    state = Job.State.FAILED
+    try:
+        message = import_string(jobs.KINDS[run.job.kind].function)(run)
+        state = Job.State.DONE
+    except StoppedError:
+        return
+    except (ModelError, InputError, RuleError) as error:
+        message = str(error)
+    except Exception as error:
+        logger.exception("Job %s failed", run.job.pk)
+        message = f"An unexpected {type(error).__name__}. The worker's log has the details."
+    run.row().update(state=state, message=message, stage="", finished_at=timezone.now())
