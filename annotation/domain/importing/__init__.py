@@ -1,0 +1,1 @@
+"""Bringing papers and pairs into a study. `pipeline` is the way in."""

@@ -1,0 +1,59 @@
+"""Merging what arrived into a study. Nothing here refuses, deletes or moves a label."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from annotation.domain.importing import pairing, reviews, verdicts
+from annotation.domain.importing.draft import Draft
+from annotation.domain.importing.staging import Arrivals
+from annotation.models import Paper, Study
+
+ADDED = ("papers", "reviews", "revised reviews", "review pairs", "pairs", "votes", "final labels")
+KEPT = "kept"
+
+
+def merge(study: Study, arrivals: Mapping[str, Arrivals], *, gold: bool) -> Counter[str]:
+    """Return the counts of what was `ADDED`, and of labels `KEPT` against the file's."""
+    draft = Draft(study, arrivals)
+    for key, arrived in arrivals.items():
+        paper = draft.papers[key]
+        for record in arrived.papers:
+            reviews.merge_paper(draft, paper, record)
+        if arrived.papers:
+            pairing.pair_from_tags(draft, paper)
+        for row, pair in pairing.pair_from_rows(draft, paper, arrived.rows):
+            verdicts.merge_verdict(draft, pair, row, gold=gold)
+        pairing.mark_automatic(draft, paper)
+    draft.save()
+    return draft.counts
+
+
+@transaction.atomic
+def refresh_pairs(study: Study, papers: list[Paper]) -> int:
+    """Bring pairs up to date after their reviews' tags were changed. Return how many are new."""
+    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    draft = Draft(study, [paper.key for paper in papers])
+    for paper in draft.papers.values():
+        pairing.pair_from_tags(draft, paper)
+        pairing.mark_automatic(draft, paper)
+    draft.save()
+    return draft.counts["pairs"]
+
+
+def changed_anything(counts: Mapping[str, int]) -> bool:
+    return any(counts.get(name) for name in ADDED)
+
+
+def describe(counts: Mapping[str, int]) -> str:
+    """What an import did, in a sentence or two."""
+    added = [
+        f"{count:,} {name if count > 1 else name[:-1]}"
+        for name in ADDED
+        if (count := counts.get(name))
+    ]
+    text = f"Added {', '.join(added)}." if added else "Added nothing new."
+    if kept := counts.get(KEPT):
+        text += f" Left out {kept:,} that differ from labels or decisions made in the study."
+    return text

@@ -1,0 +1,125 @@
+"""An import is whole or absent, and never holds the database for long.
+
+Records are checked and staged in short writes, where nothing reads them. One write publishes the
+import. It is then merged into the study a few papers at a time, by steps that cannot be refused.
+Killed before that write, it is swept away; killed after, a worker or the next command finishes it.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.domain import access, audit, jobs, studies
+from annotation.domain.batches import short_write
+from annotation.domain.errors import RuleError
+from annotation.domain.importing import merging, staging
+from annotation.models import Import, Member, Role, Study
+from corpus import records
+
+_PAPERS_PER_WRITE = 40
+_ABANDONED_AFTER = timedelta(hours=1)
+
+Progress = Callable[[str, int, int], None]
+
+
+def _quietly(stage: str, done: int, total: int) -> None:
+    pass
+
+
+def ingest(
+    into: Member | str,
+    found: Iterable[records.Paper | records.Pair],
+    *,
+    gold: bool = False,
+    progress: Progress = _quietly,
+) -> Import:
+    """Import as an admin, or into a study by name, which is created if needed.
+
+    With `gold`, the final labels are gold. Raises `InputError`, having stored nothing.
+    """
+    if isinstance(into, Member):
+        access.require(into, Role.ADMIN)
+    else:
+        studies.check_name(into)
+    staged = Import.objects.create(gold=gold)
+    try:
+        count = staging.stage(staged, found, lambda done: progress("Reading", done, 0))
+        _publish(staged, into, count)
+    except BaseException:
+        _discard(staged)
+        raise
+    finish(staged, progress)
+    staged.refresh_from_db()
+    return staged
+
+
+def finish(published: Import, progress: Progress = _quietly) -> None:
+    """Merge what is left of a published import. Several processes may do so at once."""
+    total = published.parts.count()
+    while left := _merge_some(published.pk):
+        progress("Storing", max(total - left, 0), total)
+
+
+def finish_all() -> None:
+    for published in Import.objects.filter(state=Import.State.PUBLISHED).order_by("id"):
+        finish(published)
+
+
+def finish_job(run: object) -> str:
+    finish_all()
+    return "Finished an interrupted import."
+
+
+def sweep() -> None:
+    """Discard imports that died unpublished, and queue those that died after."""
+    now = timezone.now()
+    for staged in Import.objects.filter(
+        state=Import.State.STAGING, touched_at__lt=now - _ABANDONED_AFTER
+    ):
+        _discard(staged)
+    for study in Study.objects.filter(
+        imports__state=Import.State.PUBLISHED, imports__touched_at__lt=now - jobs.QUIET_AFTER
+    ):
+        jobs.request(study, "finish import")
+
+
+@transaction.atomic
+def _publish(staged: Import, into: Member | str, count: int) -> None:
+    study = into.study if isinstance(into, Member) else studies.find_or_create_study(into)
+    rows = Import.objects.filter(pk=staged.pk, state=Import.State.STAGING)
+    if not rows.update(study=study, state=Import.State.PUBLISHED, touched_at=timezone.now()):
+        raise RuleError("The import stood still for an hour and was discarded. Run it again.")
+    audit.record(into if isinstance(into, Member) else study, "imported", f"{count:,} records")
+
+
+def _discard(staged: Import) -> None:
+    unpublished = Import.objects.filter(pk=staged.pk, study=None)
+    # Once marked done, it can no longer be published with some of its parts gone.
+    if unpublished.update(state=Import.State.DONE):
+        while parts := list(staged.parts.values_list("pk", flat=True)[:500]):
+            with short_write():
+                staged.parts.filter(pk__in=parts).delete()
+        unpublished.delete()
+
+
+def _merge_some(import_id: int) -> int:
+    """Merge a few papers, and return a number that is zero once nothing is left."""
+    with short_write():
+        study = Study.objects.select_for_update(no_key=True, of=["self"]).get(imports=import_id)
+        published = Import.objects.get(pk=import_id)
+        if published.state == Import.State.DONE:
+            return 0
+        papers = staging.take(published, _PAPERS_PER_WRITE)
+        counts = Counter(published.counts)
+        counts.update(merging.merge(study, papers, gold=published.gold))
+        published.counts, published.touched_at = counts, timezone.now()
+        left = staging.parts_left(published)
+        if not left:
+            published.state = Import.State.DONE
+            if merging.changed_anything(counts):
+                jobs.request(study, "refit")
+        published.save()
+    return left
