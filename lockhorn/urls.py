@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+urlpatterns = [path("", include("annotation.web.urls"))]
+
+handler400 = "annotation.web.errors.bad_request"
+handler403 = "annotation.web.errors.forbidden"
+handler404 = "annotation.web.errors.not_found"
+handler500 = "annotation.web.errors.server_error"
