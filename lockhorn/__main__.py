@@ -1,0 +1,3 @@
+from lockhorn.cli import main
+
+main()

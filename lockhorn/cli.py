@@ -1,0 +1,71 @@
+"""The `lockhorn` command."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+
+from corpus.errors import InputError
+from modeling.errors import ModelError
+
+# These need no study, so they run without Django and leave the data folder alone.
+_STANDALONE = {
+    "serve": "lockhorn.serve",
+}
+
+_USAGE = """\
+usage: lockhorn COMMAND [--help]
+
+  serve       Run the web server and the workers
+  ingest      Read papers, pairs or votes into a study
+  member      Give a person roles in a study
+  agreement   Print Cohen's kappa between a study's annotators
+  export      Write a study's final labels
+
+Django's own commands, such as changepassword, work too.
+"""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "lockhorn.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results are files, so their bytes must not depend on the terminal.
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    try:
+        _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except (InputError, ModelError) as error:
+        sys.exit(f"lockhorn: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Stop Python from flushing into it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if arguments in ([], ["help"], ["-h"], ["--help"]):
+        print(_USAGE, end="")
+    elif arguments[0] in _STANDALONE:
+        command = importlib.import_module(_STANDALONE[arguments[0]])
+        parser = argparse.ArgumentParser(f"lockhorn {arguments[0]}", description=command.__doc__)
+        command.add_arguments(parser)
+        command.run(parser.parse_args(arguments[1:]))
+    else:
+        from django.core.management import execute_from_command_line
+
+        set_up_django()
+        execute_from_command_line(["lockhorn", *arguments])
+
+
+def set_up_django() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"lockhorn: {error}")
+    importlib.import_module("lockhorn.celery")
