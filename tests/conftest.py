@@ -1,0 +1,29 @@
+import pytest
+from django.test import Client
+
+import lockhorn.celery  # noqa: F401  (jobs wake workers through the real broker)
+from annotation.domain import studies
+from tests.factories import Cast
+
+
+@pytest.fixture
+def study(db):
+    """A study that serves ordinary pairs only, so that a test opts in to the rest."""
+    return studies.create_study("Trial", training_required=False, check_percent=0, random_percent=0)
+
+
+@pytest.fixture
+def cast(study):
+    return Cast(study)
+
+
+@pytest.fixture
+def client_of():
+    """Make a client that is signed in as a member."""
+
+    def make(member):
+        client = Client()
+        client.force_login(member.user)
+        return client
+
+    return make
