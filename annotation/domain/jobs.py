@@ -30,6 +30,15 @@ class Kind:
 
 KINDS = {
     "refit": Kind("Refit the fast learner", FAST, "annotation.domain.learning.refit.refit"),
+    "classifier": Kind("Train the full classifier", SLOW, "annotation.domain.learning.full.train"),
+    "tagger": Kind("Train the tagger", SLOW, "annotation.domain.learning.tagger.train"),
+    "shortlist": Kind("Score a shortlist", SLOW, "annotation.domain.learning.shortlist.score"),
+    "assess": Kind("Assess the labels", SLOW, "annotation.domain.learning.assessment.assess"),
+    "tag": Kind("Tag reviews", SLOW, "annotation.domain.tagging.tag_reviews"),
+    "preview": Kind("Check an upload", SLOW, "annotation.domain.uploads.run_preview"),
+    "import": Kind("Import an upload", SLOW, "annotation.domain.uploads.run_import"),
+    "release": Kind("Freeze a release", SLOW, "annotation.domain.releases.freezing.freeze"),
+    "report": Kind("Find contradictions", SLOW, "annotation.domain.reports.analysis.analyse"),
     "finish import": Kind(
         "Finish an import", SLOW, "annotation.domain.importing.pipeline.finish_job"
     ),

@@ -1,5 +1,16 @@
 """Tables and their constraints. The rules that change them are in annotation.domain."""
 
+from annotation.models import (
+    hours,
+    invitations,
+    quality,
+    releases,
+    reports,
+    suggestions,
+    tokens,
+    training,
+    uploads,
+)
 from annotation.models.audit import AuditEntry
 from annotation.models.imports import Import, ImportPart
 from annotation.models.jobs import Job, Worker

@@ -39,6 +39,8 @@ class Member(models.Model):
     qualification = models.CharField(
         max_length=8, choices=Qualification, default=Qualification.PENDING
     )
+    # Null for the study's own rate.
+    hourly_rate = models.DecimalField(max_digits=12, decimal_places=2, null=True)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,1 +1,1 @@
-"""The pages. Each module lists its own routes in `urlpatterns`."""
+"""The pages. Each module lists its own routes, which `urls` gathers."""

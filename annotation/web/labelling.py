@@ -77,7 +77,7 @@ def _next(member: Member) -> dict[str, Any]:
     try:
         lease = leases.next_lease(member)
     except eligibility.NoWorkError as refusal:
-        return {"refusal": str(refusal)}
+        return {"refusal": refusal, "untrained": isinstance(refusal, eligibility.UntrainedError)}
     context = _context(member, lease) if lease else {"skipped": leases.skipped(member).count()}
     return context | {"undoable": labelling.latest_token(member)}
 

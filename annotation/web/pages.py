@@ -11,6 +11,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -56,7 +57,7 @@ def show(
     context |= {
         "member": member,
         "study": member.study,
-        "navigation": functools.partial(navigation.links, member, request.path),
+        "navigation": SimpleLazyObject(lambda: navigation.for_member(member, request.path)),
     }
     return render(request, template, context, status=status)
 

@@ -30,10 +30,10 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @study_view(*Role)
 def study(request: HttpRequest, member: Member) -> HttpResponse:
-    return redirect(navigation.links(member)[0].url)
+    return redirect(navigation.for_member(member).sections[0].url)
 
 
-urlpatterns = [
+site_urlpatterns = [
     path("", home, name="home"),
     path("healthz", healthz, name="healthz"),
     path("sign-in/", LoginView.as_view(template_name="site/sign_in.html"), name="sign-in"),

@@ -14,7 +14,7 @@ class NoWorkError(RuleError):
 
 
 class UntrainedError(NoWorkError):
-    pass
+    """The member has yet to pass the training rounds."""
 
 
 def require_fit_to_work(member: Member) -> None:

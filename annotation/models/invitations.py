@@ -1,0 +1,1 @@
+"""Single-use links that let a person in."""

@@ -1,0 +1,1 @@
+"""Voided work, and questions for experts."""

@@ -1,0 +1,1 @@
+"""Annotators' flags and proposed pairs."""

@@ -1,0 +1,1 @@
+"""Gold draws and training rounds."""

@@ -1,0 +1,1 @@
+"""Files that wait to be imported."""
