@@ -118,7 +118,8 @@ def _match(names: Sequence[str], known: Mapping[str, str], mapping: ColumnMappin
         if name := _find(names, mapped(mapping, field)):
             matched[field] = name
     for field, others in known.items():
-        free = [name for name in names if name not in matched.values()]
+        # A title may serve as the paper's id, and is its title all the same.
+        free = [name for name in names if field == "title" or name not in matched.values()]
         if field not in matched and (name := _find(free, [field, *others.split()])):
             matched[field] = name
     left = tuple(name for name in names if name not in matched.values())

@@ -9,7 +9,8 @@ _SYMBOL = r"[-+*\u2022\u2013\u2014\u00b7\u25cf\u25e6\u25aa]"
 _NUMBER = r"(?:\d{1,2}(?:\.\d{1,2})?|[a-hA-H]|[ivx]{1,4}|[WSQCP]\d{1,2})"
 _BULLET = re.compile(
     rf"\s*+(?:(?:{_SYMBOL}{{1,3}}\s|>+|[-+](?=[A-Za-z]{{2}}|I\s|A\s)|\*(?=[A-Za-z][^*]*$)|\u2022"
-    rf"|\\item\b|\([-+]\)|(?:\*\*)?(?:\(?{_NUMBER}\)|{_NUMBER}\.(?!\d|\w\.)|[WSQ]\d{{1,2}}:"
+    rf"|\\item\b|[(\[][-+][)\]]"
+    rf"|(?:\*\*)?(?:\(?{_NUMBER}\)|{_NUMBER}\.(?!\d|\w\.)|[WSQ]\d{{1,2}}:"
     rf"|\[[WSQ]\d{{1,2}}\]|\d{{1,2}}[-/]\s)(?:\*\*)?)\s*+){{0,3}}"
 )
 # Tokenised corpora have lost their line ends, so bullets and headings follow a stop instead.
@@ -30,7 +31,7 @@ _TOPIC = (
 _TOPICS = rf"{_TOPIC}(?:\s?(?:and|&|/|,)\s?{_TOPIC}){{0,2}}"
 _KNOWN_HEADING = re.compile(rf"(?i){_TOPICS}")
 _RUN_IN_HEADING = re.compile(rf"(?i)[*_#=\[ ]{{0,8}}({_TOPICS})[*_ ]{{0,3}}[:\]=]+[*_]{{0,3}}\s*")
-_INNER_HEADING = re.compile(rf"(?<=[.?!])\s(?=[A-Z])(?=(?i:{_TOPICS})\s?:)")
+_INNER_HEADING = re.compile(rf"(?<=[.?!])\s(?=(?i:{_TOPICS})\s?:)")
 _DECORATION = " \t#*_=-~:[]+."
 _LATEX_HEADING = re.compile(r"\\(?:(?:sub)*section|paragraph|textbf)\*?\{([^{}]{1,80})\}:?")
 _NO_TEXT = re.compile(r"[\W_]*|```\w*|\\(?:begin|end)\{(?:itemize|enumerate)\}")

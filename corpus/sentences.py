@@ -18,12 +18,14 @@ def _words(listed: str) -> frozenset[str]:
 
 # Mathematics and code, in which no sentence ends. The bounds keep an unclosed one cheap.
 _VERBATIM = re.compile(
-    r"\$\$[^$]{1,600}\$\$|\$(?=\S)[^$]{1,200}(?<=\S)\$(?!\d)|`[^`]{1,200}`"
+    r"\$\$[^$]{1,600}\$\$|\$(?=\S)[^$]{1,200}(?<=\S)\$(?!\d)"
+    r"|(?<!`)`[^`]{1,200}`(?!`)"
     r"|\\\([^\n]{1,200}?\\\)|\\\[[^\n]{1,400}?\\\]"
 )
 _STOP = re.compile(r"""(?<![.?!])[.?!]++(?:["'\u201d\u2019)\]*_]|\ (?:''|\)))*+|[\u3002\uff1f]""")
 _PRAISE = re.compile(r"(?i)\b(?:strengths?|strong points?|pros|reasons to accept)\b")
 _CRITICISM = re.compile(r"(?i)\b(?:weakness(?:es)?|weak points?|cons|reasons to reject)\b")
+_TWO_LETTERS = re.compile(r"[^\W\d_][\W\d_]*+[^\W\d_]")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\s*+(\S{1,30})")
 _NEVER_LAST = _words("""
@@ -85,7 +87,7 @@ def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
             cuts.append(stop.end())
     for first, last in zip(cuts, [*cuts[1:], len(block)], strict=True):
         piece = text[start + first : start + last]
-        if any(character.isalpha() for character in piece):
+        if _TWO_LETTERS.search(piece):
             lead = len(piece) - len(piece.lstrip())
             yield start + first + lead, start + first + len(piece.rstrip())
 
@@ -100,7 +102,7 @@ def _ends_sentence(block: str, stop: re.Match[str], sentence_start: int) -> bool
     if following.start(1) == stop.end():
         # "the end.The next" lost its space, unlike "3.5" and "torch.Tensor".
         return len(word) > 1 and word.lower() not in _NEVER_LAST and _opens(after)
-    if after[0] in ",;:)]" or _in_aside(before, block[stop.end() : stop.end() + 60], stop[0]):
+    if after[0] in ",;:)]=" or _in_aside(before, block[stop.end() : stop.end() + 60], stop[0]):
         return False
     if after[0].islower() and stop[0] not in (".", "?"):
         return False

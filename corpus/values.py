@@ -114,16 +114,16 @@ def is_true(value: Any) -> bool:
 
 
 def refuse_formula_error(cell: str, what: str) -> None:
-    if cell in ("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "Err:509"):
+    if cell in ("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!", "#N/A", "Err:509"):
         raise InputError(
-            f"{what} is {cell}: a spreadsheet took its text for a formula. "
+            f"{what} is {cell}: a spreadsheet took it for a formula. "
             "Restore it from the original file"
         )
 
 
 def shown(value: Any) -> str:
     """A value as a message quotes it: short, and on one line."""
-    written = text(value)
+    written = text(value) if isinstance(value, str) else text(value) or "null"
     return repr(written if len(written) <= 40 else f"{written[:40]}...")
 
 
@@ -134,8 +134,6 @@ def is_missing(cell: str) -> bool:
 
 def identifier(value: Any, what: str) -> str:
     """A required id, which a file may give as text or as a number."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
     if isinstance(value, bool | list | dict):
         raise InputError(f"{what} must be text or a number, not {shown(value)}")
     written = unicodedata.normalize("NFC", text(value)).strip()
@@ -143,7 +141,10 @@ def identifier(value: Any, what: str) -> str:
         raise InputError(f"{what} is missing")
     if len(written) > 200:
         raise InputError(f"{what} is longer than 200 characters: {shown(written)}")
-    return written
+    refuse_formula_error(written, what)
+    # Spreadsheets and pandas turn 12 into 12.0, and both must name one paper.
+    number = re.fullmatch(r"(\d+)(?:\.0)?", written)
+    return unicodedata.normalize("NFKC", number[1]) if number else written
 
 
 def aspect(cell: str) -> str:
@@ -208,7 +209,10 @@ def line_pair(cell: str) -> str:
 
 def score(value: Any) -> float | None:
     """The number in a rating such as `6` or `6: Marginally above`, if it has one."""
-    match = re.match(r"\s*([-+]?[0-9]{1,6}(?:[.,][0-9]+)?)(?![\w-])", text(value))
+    written = unicodedata.normalize("NFKC", text(value)[:100]).replace("\u2212", "-")
+    match = re.match(
+        r"\s*([-+]?[0-9]{1,6}(?:[.,][0-9]+)?+(?:[eE][-+]?0?[0-9])?+)(?![\w-])", written
+    )
     return float(match[1].replace(",", ".")) if match else None
 
 

@@ -27,7 +27,7 @@ def part_of(fields: dict[str, Any], origin: Origin) -> str | None:
         has_prose = any("review" in review and "text" not in review for review in reviews)
         is_empty = not reviews and not is_described and "_review.json" in origin.file.lower()
         return "review" if has_prose or is_empty else None
-    if "text" in fields and "labels" in fields:
+    if "labels" in fields:
         return "tags"
     if "hasreview" in fields or "hascontent" in fields:
         return "paper"
@@ -65,11 +65,15 @@ class Asap:
 
     def _reviews(self, part: str, fields: dict[str, Any]) -> Iterator[Review]:
         if part == "tags":
-            yield review_from({"text": fields["text"], "labels": fields["labels"]}, self._context)
+            yield review_from(
+                {"text": fields.get("text"), "labels": fields["labels"]}, self._context
+            )
         for entry in values.objects(fields.get("reviews")):
             form = sorted(values.by_key(entry).items())
             if (review := review_from_form(form, self._context, prose=["review"])).text:
                 yield review
+            else:
+                self._context.warn_once(f"left out an empty review of {values.shown(fields['id'])}")
 
     def _joined(self, parts: Iterator[tuple[str, Paper]]) -> Paper:
         found: dict[str, Paper] = {}

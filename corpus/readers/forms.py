@@ -68,7 +68,8 @@ def review_from_form(
             sections.append((name, values.text(value)))
         else:
             extra[name] = value
-    return Review(text=_joined(sections), id=id, score=_take_score(extra), extra=extra)
+    text = _joined(sections, is_whole=prose is not None and len(prose) == 1)
+    return Review(text=text, id=id, score=_take_score(extra), extra=extra)
 
 
 def _tidy(text: str) -> str:
@@ -90,8 +91,8 @@ def _is_prose(name: str, value: Any) -> bool:
     return not is_verdict and not _OPTION.fullmatch(value) and len(value.split()) >= 4
 
 
-def _joined(sections: list[tuple[str, str]]) -> str:
-    if len(sections) == 1 and values.key(sections[0][0]) in _WHOLE_REVIEW:
+def _joined(sections: list[tuple[str, str]], *, is_whole: bool) -> str:
+    if len(sections) == 1 and (is_whole or values.key(sections[0][0]) in _WHOLE_REVIEW):
         return sections[0][1]
     return "\n\n".join(f"{_heading(name)}\n{text}" for name, text in sections)
 

@@ -15,9 +15,10 @@ class Gathered:
         self._context = context
         self.spool: Spool[Paper] = Spool()
 
-    def add(self, piece: Paper) -> None:
+    def add(self, piece: Paper | None) -> None:
         """Take what one row or one block of text says of a paper."""
-        self.spool.add(piece.id, piece)
+        if piece:
+            self.spool.add(piece.id, piece)
 
     def papers(self) -> Iterator[Paper]:
         for _, pieces in self.spool.groups():

@@ -50,7 +50,7 @@ class PeerRead:
         entries = [entry for entry in entries if not values.is_true(entry.pop("is_meta_review", 0))]
         # A forum mixes in questions and replies, which have no score. NIPS's files have neither.
         if any("recommendation" in entry or "other_keys" in entry for entry in entries):
-            entries = [entry for entry in entries if entry.get("recommendation") is not None]
+            entries = [entry for entry in entries if "recommendation" in entry]
         reviews = (
             review_from_form(sorted(entry.items()), self._context, prose=["comments"])
             for entry in entries

@@ -14,6 +14,8 @@ from corpus.records import Paper, Review
 # HotCRP's `review` column holds a name such as 12A, or nothing if the review is unsubmitted.
 _HOTCRP_NAME = re.compile(r"#?(?:\d+[A-Z]{1,2}|\d+r\d+|[A-Z]|R?\d+)?")
 _NUMBERED_REVIEW = re.compile(r"review_?(?:text_)?\d{1,2}")
+# Beside a column of whole reviews, one called Remarks or Comments may well be the chair's own.
+_SURELY_A_PART = re.compile(r"summary|strength|weakness|pros|cons$|question|limitation|authors?$")
 _EXCEL_CELL = 32_767
 
 
@@ -34,8 +36,8 @@ class ReviewRows:
             needed.insert(0, "paper_id")
         columns.require(needed, kind="reviews", origin=origin)
 
-    def piece(self, row: dict[str, str], origin: Origin) -> Paper:
-        """What one row says of its paper."""
+    def piece(self, row: dict[str, str], origin: Origin) -> Paper | None:
+        """What one row says of its paper, if anything."""
         fields = {field: row.get(name, "").strip() for field, name in self._columns.matched.items()}
         paper = Paper(
             id=self._paper_id(fields, origin),
@@ -54,14 +56,16 @@ class ReviewRows:
             self._context.warn_once(
                 f"{origin}: a cell is as long as Excel allows, so it may be cut"
             )
-        return replace(paper, reviews=tuple(reviews))
+        return replace(paper, reviews=tuple(reviews)) if reviews or paper.title else None
 
     def _paper_id(self, fields: dict[str, str], origin: Origin) -> str:
         title = " ".join(fields.get("title", "").split())
         if "paper_id" not in fields:
             self._context.warn_once(f"{origin.file}: there is no paper_id, so titles stand in")
             return values.identifier(title if len(title) <= 200 else comment_key(title), "title")
-        paper_id = values.identifier(fields["paper_id"], "paper_id")
+        paper_id = values.identifier(
+            None if values.is_missing(fields["paper_id"]) else fields["paper_id"], "paper_id"
+        )
         column = self._columns.matched["paper_id"]
         is_guess = values.key(column) == "id" and "paper_id" not in self._context.options.columns
         if is_guess and title and self._ids_by_title.setdefault(title, paper_id) != paper_id:
@@ -79,7 +83,8 @@ class ReviewRows:
             ]
         text_column = self._columns.matched.get("text")
         review_id = fields.get("review_id", "")
-        prose: list[str] | None = self._chosen or [*self._parts, text_column or ""]
+        parts = [name for name in self._parts if _SURELY_A_PART.search(values.key(name))]
+        prose: list[str] | None = self._chosen or [*parts, text_column or ""]
         names = [n for n in self._columns.names if n in self._columns.others or n == text_column]
         if text_column is None:
             prose = None
@@ -87,7 +92,7 @@ class ReviewRows:
             prose, review_id = None, fields["text"].lstrip("#")
             names.remove(text_column)
         form = [(name, row.get(name)) for name in names]
-        if "score" in fields:
+        if not values.is_missing(fields.get("score", "")):
             form.append(("score", fields["score"]))
         return [review_from_form(form, self._context, id=review_id, prose=prose)]
 
