@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, audit, settling
+from annotation.domain import access, audit, hours, settling
 from annotation.domain.answers import Answer, checked_text
 from annotation.domain.errors import RuleError
 from annotation.domain.learning import schedule
@@ -94,6 +94,7 @@ def decide(member: Member, pair_id: int, answer: Answer) -> Decision:
     _require_decidable(member, pair)
     decision = _rule(member, pair, answer)
     audit.record(member, "decided a pair", decision.get_value_display(), pair=pair)
+    hours.note_activity(member)
     return decision
 
 
@@ -155,6 +156,8 @@ def _others(member: Member) -> QuerySet[Claim]:
 
 
 def _hold(member: Member, pair: Pair) -> None:
+    hours.require_time_left(member)
     Claim.objects.filter(Q(member=member) | Q(pair=pair)).delete()
     Claim.objects.create(member=member, pair=pair, expires_at=expiry(member))
     access.reveal(member, [pair])
+    hours.note_activity(member)

@@ -11,3 +11,7 @@ class NotAllowedError(RuleError):
 
 class NotFoundError(RuleError):
     """There is no such thing, or none that this person may know of."""
+
+
+class NoWorkError(RuleError):
+    """The person has the role, but must not be served work now."""

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils import timezone
 
-from annotation.domain import audit, guidelines, settling
+from annotation.domain import audit, guidelines, hours, settling
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.learning import schedule
@@ -53,6 +53,7 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
     lease.save(update_fields=["state", "step"])
     settling.settle(lease.pair)
     schedule.after_label(member.study)
+    hours.note_activity(member)
     return label
 
 

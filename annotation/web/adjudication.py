@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from annotation.domain import access, adjudication, guidelines, reading
+from annotation.domain.errors import NoWorkError
 from annotation.models import Label, Member, Pair, Role
 from annotation.models.pairs import ASPECT_NAMES
 from annotation.web.forms import answer_from
@@ -82,7 +83,11 @@ def undo(request: HttpRequest, member: Member, pair_id: int) -> HttpResponse:
 
 
 def _move_on(request: HttpRequest, member: Member, *, after: Pair | None) -> HttpResponse:
-    pair = adjudication.claim_next(member, FilterForm(request, member).filters(), after=after)
+    try:
+        pair = adjudication.claim_next(member, FilterForm(request, member).filters(), after=after)
+    except NoWorkError as refusal:
+        messages.warning(request, str(refusal))
+        pair = None
     if pair is None:
         return go_to(request, member, "conflicts", keep_query=True)
     return go_to(request, member, "decide", pair.pk, keep_query=True)

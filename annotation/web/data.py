@@ -2,11 +2,10 @@
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.urls import path
-from django.utils.http import content_disposition_header
 
 from annotation.domain import exporting, progress
 from annotation.models import Member, Role
-from annotation.web.pages import show, study_view
+from annotation.web.pages import download, show, study_view
 
 _TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
@@ -21,11 +20,7 @@ def export(
     request: HttpRequest, member: Member, file_format: exporting.Format
 ) -> StreamingHttpResponse:
     name = f"{member.study.slug}.{file_format}"
-    return StreamingHttpResponse(
-        exporting.export(member, file_format),
-        content_type=f"{_TYPES[file_format]}; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return download(exporting.export(member, file_format), name, _TYPES[file_format])
 
 
 urlpatterns = [

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from annotation.domain import guidelines, labelling, reading
+from annotation.domain.errors import NoWorkError
 from annotation.domain.queue import eligibility, leases
 from annotation.models import Lease, Member, Role
 from annotation.web.errors import from_htmx
@@ -76,7 +77,7 @@ def _move_on(request: HttpRequest, member: Member, outcome: str) -> HttpResponse
 def _next(member: Member) -> dict[str, Any]:
     try:
         lease = leases.next_lease(member)
-    except eligibility.NoWorkError as refusal:
+    except NoWorkError as refusal:
         return {"refusal": refusal, "untrained": isinstance(refusal, eligibility.UntrainedError)}
     context = _context(member, lease) if lease else {"skipped": leases.skipped(member).count()}
     return context | {"undoable": labelling.latest_token(member)}

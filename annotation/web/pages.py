@@ -1,21 +1,27 @@
 """What every page of a study does first: find the member, and check their role."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Concatenate, TypeVar
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponseNotAllowed,
+    StreamingHttpResponse,
+)
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation.domain import access
+from annotation.domain import access, hours
 from annotation.domain.errors import RuleError
 from annotation.models import Member, Role, User
 from annotation.web import errors, navigation
@@ -27,8 +33,13 @@ Row = TypeVar("Row", bound=Model)
 GET, POST, GET_POST = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
-def study_view(*roles: Role, methods: Collection[str] = GET) -> Callable[[MemberView], View]:
-    """Turn `view(request, member, ...)` into a view for a route under `studies/<slug>/`."""
+def study_view(
+    *roles: Role, methods: Collection[str] = GET, work: bool = False
+) -> Callable[[MemberView], View]:
+    """Turn `view(request, member, ...)` into a view for a route under `studies/<slug>/`.
+
+    With `work`, a request that is not refused counts as active time.
+    """
 
     def decorate(view: MemberView) -> View:
         @functools.wraps(view)
@@ -42,7 +53,10 @@ def study_view(*roles: Role, methods: Collection[str] = GET) -> Callable[[Member
                 access.require(member, *roles)
                 if request.method not in methods:
                     return HttpResponseNotAllowed(methods)
-                return view(request, member, **arguments)
+                response = view(request, member, **arguments)
+                if work:
+                    hours.note_reading(member)
+                return response
             except RuleError as error:
                 return _refuse(request, error)
 
@@ -69,6 +83,15 @@ def go_to(
     query = request.GET if keep_query else None
     url = reverse(route, args=[member.study.slug, *arguments], query=query)
     return HttpResponseClientRedirect(url) if errors.from_htmx(request) else redirect(url)
+
+
+def download(chunks: Iterable[str | bytes], name: str, content_type: str) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return StreamingHttpResponse(
+        chunks,
+        content_type=f"{content_type}; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
 
 
 def paginate(request: HttpRequest, rows: QuerySet[Row], size: int = 25) -> Page[Row]:

@@ -3,14 +3,10 @@
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
-from annotation.domain import access
-from annotation.domain.errors import RuleError
+from annotation.domain import access, hours
+from annotation.domain.errors import NoWorkError
 from annotation.domain.settling import live_leases
 from annotation.models import Label, Lease, Member, Pair, Reveal, Role
-
-
-class NoWorkError(RuleError):
-    """The member is an annotator, but must not be served now."""
 
 
 class UntrainedError(NoWorkError):
@@ -23,6 +19,7 @@ def require_fit_to_work(member: Member) -> None:
         raise NoWorkError("An admin has paused your work. Your labels so far are kept.")
     if member.study.training_required and member.qualification == Member.Qualification.PENDING:
         raise UntrainedError("This study asks you to pass its training rounds before you label.")
+    hours.require_time_left(member)
 
 
 def new_to(member: Member) -> Q:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
-from annotation.domain import access, settling
+from annotation.domain import access, hours, settling
 from annotation.domain.errors import NotFoundError
 from annotation.domain.queue import eligibility, visits
 from annotation.models import Lease, Member, Pair, Role, TrainedModel, Visit
@@ -20,6 +20,12 @@ def next_lease(member: Member) -> Lease | None:
     """The pair that the annotator holds, or else their next one. None if there is none."""
     member = access.lock(member)
     eligibility.require_fit_to_work(member)
+    if lease := _find_work(member):
+        hours.note_activity(member)
+    return lease
+
+
+def _find_work(member: Member) -> Lease | None:
     for held in member.leases.filter(state=Lease.State.HELD):
         if _renew(member, held):
             return held
