@@ -27,6 +27,7 @@ __all__ = ["Limits", "ReadOptions", "UnfamiliarColumnsError", "read", "read_pair
 _Records = Iterator[Paper | Pair]
 # Beside the data in a folder, these may quote a header without being a table.
 _DOCUMENTS = (".md", ".rst", ".tex", ".html", ".py", ".r", ".sh", ".yaml", ".yml")
+_HEAD = 1 << 16
 _JSON = re.compile(r"(?:[\s\ufeff]|(?://|```).*\n)*+(?:\[\s*+)*+(?:\{|(?<=[\[\s])(?:\]|\Z))")
 
 
@@ -116,9 +117,9 @@ class _Files:
     def _text_records(self, source: Source, encoding: str) -> _Records:
         name, limit = source.name, self._options.limits.record_characters
         with text_of(source, encoding) as text:
-            head = text.read(1 << 16)
+            head = text.read(_HEAD)
             text.seek(0)
-            if not head.strip("\ufeff \t\n"):
+            if len(head) < _HEAD and not head.strip("\ufeff \t\n"):
                 raise UnknownFormatError("the file is empty", Origin(name))
             if _JSON.match(head):
                 yield from self._dispatch.records(json_records(text, name=name, limit=limit))

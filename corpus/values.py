@@ -17,8 +17,12 @@ from corpus.records import ASPECTS, SUMMARY
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+# A table of any length holds few different values in these columns.
+_remembered = lru_cache(maxsize=4096)
+
 MAX_NESTING = 50
 _MAX_WHOLE_NUMBER = 2**31 - 1
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:\.0)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "\\n"})
 
@@ -84,6 +88,8 @@ def text(value: Any) -> str:
     """Any JSON value as a cell's text."""
     if isinstance(value, str):
         return clean(value)
+    if type(value) is int:
+        return str(value)
     value = clean_json(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
@@ -143,18 +149,21 @@ def identifier(value: Any, what: str) -> str:
         raise InputError(f"{what} is longer than 200 characters: {shown(written)}")
     refuse_formula_error(written, what)
     # Spreadsheets and pandas turn 12 into 12.0, and both must name one paper.
-    number = re.fullmatch(r"(\d+)(?:\.0)?", written)
+    number = _WHOLE_NUMBER.fullmatch(written)
     return unicodedata.normalize("NFKC", number[1]) if number else written
 
 
+@_remembered
 def aspect(cell: str) -> str:
     return _choice(cell, _ASPECTS, "aspect")
 
 
+@_remembered
 def sentiment(cell: str, column: str) -> str:
     return _choice(cell, _SENTIMENTS, column)
 
 
+@_remembered
 def label(cell: str) -> str:
     return "" if is_missing(cell) else _choice(cell, _LABELS, "label")
 
@@ -163,6 +172,7 @@ def is_label(cell: str) -> bool:
     return key(cell) in _LABELS
 
 
+@_remembered
 def severity(cell: str) -> str:
     return "" if is_missing(cell) else _choice(cell, _SEVERITIES, "severity")
 
@@ -188,6 +198,7 @@ def tag_name(name: str) -> tuple[str, str]:
     return _ASPECTS[first], _SENTIMENTS[last]
 
 
+@_remembered
 def pair_id(cell: str) -> int | None:
     if is_missing(cell):
         return None
@@ -198,6 +209,7 @@ def pair_id(cell: str) -> int | None:
     return int(match[1])
 
 
+@_remembered
 def line_pair(cell: str) -> str:
     if is_missing(cell):
         return ""

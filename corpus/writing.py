@@ -1,7 +1,7 @@
 """Papers and pairs as lines of text, one record at a time."""
 
+import itertools
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
@@ -21,7 +21,7 @@ PAIR_COLUMNS = (
     "severity",
 )
 _PAIR_FIELDS = frozenset((*PAIR_COLUMNS, "annotator"))
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def write_papers(papers: Iterable[Paper]) -> Iterator[str]:
@@ -68,17 +68,20 @@ def write_csv(
 ) -> Iterator[str]:
     """Yield any table as CSV that holds no live formula. None is an empty cell."""
     guard = echoed_cell if echo else safe_cell
-    yield _csv_line(map(guard, columns))
-    for row in rows:
-        yield _csv_line("" if value is None else guard(str(value)) for value in row)
+    for row in itertools.chain([columns], rows):
+        cells = ["" if value is None else str(value) for value in row]
+        # Most cells start with a letter or a digit, and testing for that is quickest.
+        yield _csv_line([cell if cell[:1].isalnum() else guard(cell) for cell in cells])
 
 
 def _csv_line(cells: Iterable[str]) -> str:
     # Before Python 3.13, csv.writer leaves a lone carriage return unquoted if rows end in "\n".
-    quoted = (
-        '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+    quoted = [
+        '"' + cell.replace('"', '""') + '"'
+        if "," in cell or '"' in cell or "\n" in cell or "\r" in cell
+        else cell
         for cell in cells
-    )
+    ]
     return ",".join(quoted) + "\n"
 
 
@@ -99,7 +102,7 @@ def _with_extra(fields: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]
 
 
 def _json_line(fields: dict[str, Any]) -> str:
-    line = json.dumps(fields, ensure_ascii=False)
+    line = _ENCODER.encode(fields)
     # JSON allows these raw, but `str.splitlines` and JavaScript take them for line ends.
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")

@@ -37,7 +37,7 @@ def delimited_table(text: IO[str], *, name: str, familiarity: Familiarity, limit
         raise UnknownFormatError(cause, Origin(name))
     header_text = "".join(first_lines[layout.header_line - 1 : layout.header_end])
     lines = itertools.islice(bounded_lines(text, name=name, limit=limit), layout.header_end, None)
-    rows = _rows(lines, layout, header_text, name)
+    rows = _rows(map(clean, lines), layout, header_text, name)
     checked = _checked(data_rows(rows, layout.header), layout)
     return Table(layout.header, Origin(name, layout.header_line), checked)
 
@@ -70,7 +70,7 @@ def _rows(lines: Iterator[str], layout: _Layout, header_text: str, name: str) ->
             if mends_line_ends:
                 cells = [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
             if cells not in (["```"], ["\x1a"]):
-                yield [original_text(clean(cell)) for cell in cells], origin
+                yield [original_text(cell) if cell[:1] == "'" else cell for cell in cells], origin
             origin = Origin(name, layout.header_end + reader.line_num + 1)
     except csv.Error as error:
         if "field limit" in str(error):
@@ -87,7 +87,7 @@ def _checked(rows: Iterator[Row], layout: _Layout) -> Iterator[Row]:
     full_rows, short_rows, last = 0, 0, None
     for last in rows:
         cells, origin = last
-        if any(cell.strip() for cell in cells[width:]):
+        if "".join(cells[width:]).strip():
             raise InputError(
                 f"this row has {len(cells)} cells, but the header has {width}; "
                 f"put quotes around text that holds {layout.separator!r}",

@@ -37,5 +37,5 @@ def data_rows(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
     """Leave out empty rows, and the header where joining files has repeated it."""
     for cells, origin in rows:
         is_header = cells[1:] == header[1:] and cells[:1] != [] and cells[0].endswith(header[0])
-        if not is_header and any(cell.strip() for cell in cells):
+        if not is_header and any(map(str.strip, cells)):
             yield cells, origin

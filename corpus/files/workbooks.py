@@ -34,7 +34,8 @@ def workbook_tables(source: Source, familiarity: Familiarity) -> Iterator[Table]
             header, origin = first[index]
             below = itertools.chain(first[index + 1 :], rows)
             # A note beside the table is in no column.
-            within = ((cells[: len(header)], origin) for cells, origin in below)
+            blanks = [""] * len(header)
+            within = (((cells + blanks)[: len(header)], origin) for cells, origin in below)
             yield Table(header, origin, data_rows(within, header))
 
 

@@ -1,5 +1,7 @@
 """Papers from formats that give one review at a time, in any order."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,31 +24,36 @@ class Gathered:
 
     def papers(self) -> Iterator[Paper]:
         for _, pieces in self.spool.groups():
-            paper = next(pieces)
-            reviews = self._with_reviews({}, paper)
-            for piece in pieces:
-                self._check_same_paper(paper, piece)
-                reviews = self._with_reviews(reviews, piece)
-                paper = replace(
-                    paper,
-                    title=paper.title or piece.title,
-                    abstract=paper.abstract or piece.abstract,
-                    url=paper.url or piece.url,
-                    venue=paper.venue or piece.venue,
-                )
-            yield replace(paper, reviews=tuple(reviews.values()))
+            yield self._joined(pieces)
 
-    def _with_reviews(self, reviews: dict[str, Review], piece: Paper) -> dict[str, Review]:
-        for review in piece.reviews:
-            earlier = reviews.get(review.id)
-            if earlier and earlier.text != review.text:
-                self._context.warn_once(
-                    f"{piece.origin}: review {review.id} of paper {piece.id} came before with "
-                    "other text, which this replaces"
-                )
-            reviews[review.id or review.text] = review
-        self._context.check_review_count(piece, len(reviews))
-        return reviews
+    def _joined(self, pieces: Iterator[Paper]) -> Paper:
+        paper = next(pieces)
+        reviews: dict[str | tuple[str, int], Review] = {}
+        # Two rows with one text are two reviews, unless they are from two copies of a file.
+        seen: Counter[tuple[str, str]] = Counter()
+        for piece in itertools.chain([paper], pieces):
+            self._check_same_paper(paper, piece)
+            for review in piece.reviews:
+                place = (piece.origin.file if piece.origin else "", review.text)
+                seen[place] += 1
+                self._warn_if_replaced(reviews.get(review.id), review, piece)
+                reviews[review.id or (review.text, seen[place])] = review
+            self._context.check_review_count(piece, len(reviews))
+            paper = replace(
+                paper,
+                title=paper.title or piece.title,
+                abstract=paper.abstract or piece.abstract,
+                url=paper.url or piece.url,
+                venue=paper.venue or piece.venue,
+            )
+        return replace(paper, reviews=tuple(reviews.values()))
+
+    def _warn_if_replaced(self, earlier: Review | None, review: Review, piece: Paper) -> None:
+        if earlier and earlier.text != review.text:
+            self._context.warn_once(
+                f"{piece.origin}: review {review.id} of paper {piece.id} came before with "
+                "other text, which this replaces"
+            )
 
     def _check_same_paper(self, paper: Paper, piece: Paper) -> None:
         if paper.title and piece.title and key(paper.title) != key(piece.title):

@@ -124,8 +124,10 @@ def _fields(lines: list[str]) -> list[tuple[str, str]]:
 
 def _under(current: str, heading: str, in_preamble: bool) -> str:
     is_private = not in_preamble and is_confidential(current)
-    is_public = re.search(r"(?i)author|summary|strength|weakness|merit|expertise|question", heading)
-    return f"{current}: {heading}" if is_private and not is_public else heading
+    is_public = re.search(
+        r"(?i)(?:for|to) (?:the )?author|overall merit|expertise|paper summary", heading
+    )
+    return f"{current.partition(' > ')[0]} > {heading}" if is_private and not is_public else heading
 
 
 def _field_name(above: str, line: str, below: str) -> str | None:

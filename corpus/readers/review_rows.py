@@ -30,7 +30,9 @@ class ReviewRows:
         self._numbered = [n for n in columns.others if _NUMBERED_REVIEW.fullmatch(values.key(n))]
         self._parts = [name for name in columns.others if names_prose(name)]
         self._ids_by_title: dict[str, str] = {}
-        needed = [] if self._numbered or self._parts else ["text"]
+        # A summary alone is likelier to be the paper's own than a review.
+        has_parts = any(values.key(name) != "summary" for name in self._parts)
+        needed = [] if self._numbered or has_parts else ["text"]
         # A title serves as an id, but only in a table that is otherwise understood.
         if "title" not in columns.matched or (needed and "text" not in columns.matched):
             needed.insert(0, "paper_id")
@@ -38,6 +40,10 @@ class ReviewRows:
 
     def piece(self, row: dict[str, str], origin: Origin) -> Paper | None:
         """What one row says of its paper, if anything."""
+        if "text" in self._columns.matched and self._columns.matched["text"] not in row:
+            raise InputError(
+                "this row ends before its review; put quotes around text of many lines"
+            )
         fields = {field: row.get(name, "").strip() for field, name in self._columns.matched.items()}
         paper = Paper(
             id=self._paper_id(fields, origin),

@@ -51,8 +51,8 @@ Comments for PC
 ---------------
 I know the authors.
 
-Aside
------
+Summary
+-------
 They are nice.
 
 

@@ -61,6 +61,16 @@ def test_a_review_of_no_paper_is_refused(save, cell):
     assert refusal(save(f"paper,review\n{cell},Good.\n")).cause.startswith("paper_id is ")
 
 
+def test_a_review_broken_over_unquoted_lines_is_refused(save):
+    error = refusal(save("paper,review\n1,It is good\nbut slow.\n2,Fine.\n"))
+    assert (error.origin.line, error.cause[:31]) == (3, "this row ends before its review")
+
+
+def test_a_copy_of_a_file_adds_no_reviews_but_a_repeated_row_does(save):
+    first, copy = (save("paper,review\n1,Fine.\n1,Fine.\n", name) for name in "ab")
+    assert [texts(paper) for paper in records(first, copy)] == [["Fine.", "Fine."]]
+
+
 def test_numbered_review_columns_are_separate_reviews(save):
     [paper] = records(save("Title,Review 1,Review 2,Review 3\nMoss,Good.,Bad.,\n"))
     assert (paper.id, texts(paper)) == ("Moss", ["Good.", "Bad."])
