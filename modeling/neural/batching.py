@@ -1,10 +1,12 @@
 """Running a model over many pieces: by length, with little padding, and within memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from modeling.errors import ModelError
 from modeling.neural.pieces import Piece
@@ -28,6 +30,18 @@ def move(model: torch.nn.Module, device: str) -> None:
         if is_out_of_memory(error):
             raise ModelError(_NO_MEMORY) from error
         raise
+
+
+@contextmanager
+def computing_in(precision: torch.dtype | None) -> Iterator[None]:
+    """Mixed precision on CUDA. None is plain float32, on any device."""
+    if precision is None:
+        yield
+        return
+    # Not cuDNN's attention, which plans anew for each shape, while our batches all differ.
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with torch.autocast("cuda", precision), sdpa_kernel(kernels):
+        yield
 
 
 def pad(pieces: Sequence[Piece], *, tokenizer: Any, device: str) -> Batch:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from modeling.neural.batching import Batch, Progress, mean_pool, run_batches
+from modeling.neural.batching import Batch, Progress, computing_in, mean_pool, run_batches
 from modeling.neural.pieces import MARGIN, split_texts, tokenise
 from modeling.neural.pretrained import token_limit
 
@@ -17,7 +17,7 @@ def embed(
     """The mean of each text's token vectors, scaled to length one."""
 
     def forward(batch: Batch) -> torch.Tensor:
-        with torch.autocast("cuda", torch.float16, enabled=device.startswith("cuda")):
+        with computing_in(torch.float16 if device.startswith("cuda") else None):
             return mean_pool(model(**batch).last_hidden_state, batch["attention_mask"])
 
     rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}

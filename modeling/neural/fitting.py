@@ -77,6 +77,7 @@ def fit(
         "examples_at_once": stepper.part_size,
         "resumed_at_step": first_step,
         "steps": state.step,
+        "dropped_steps": stepper.dropped_steps,
         "kept_epoch": _best_epoch(state) if settings.patience else settings.epochs,
         "validation_average_precision": state.scores,
     }

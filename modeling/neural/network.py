@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from modeling.neural.adapters import add_adapters, merge_adapters
-from modeling.neural.batching import Batch, Progress, move, run_batches
+from modeling.neural.batching import Batch, Progress, computing_in, move, run_batches
 from modeling.neural.pieces import Piece
 from modeling.neural.pretrained import load_pretrained, token_limit
 from modeling.neural.speedups import trim_relative_positions, use_int8
@@ -40,7 +40,7 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> torch.Tensor:
         inputs = {name: values for name, values in batch.items() if name != FOCUS}
-        with torch.autocast("cuda", self._precision, enabled=self._precision is not None):
+        with computing_in(self._precision):
             states = self.encoder(**inputs).last_hidden_state
         logits: torch.Tensor = self.head(states.float(), batch.get(FOCUS, batch["attention_mask"]))
         return logits

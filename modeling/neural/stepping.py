@@ -42,6 +42,7 @@ class Stepper:
         self.optimiser = kind(groups, weight_decay=settings.weight_decay, fused=fused)
         self._scaler = torch.amp.GradScaler(enabled=precision == "float16")
         self.part_size = settings.batch_size
+        self.dropped_steps = 0
 
     def step(self, batch: Sequence[Example], number: int) -> float:
         """Learn from a batch, and return its loss."""
@@ -60,9 +61,12 @@ class Stepper:
         for group, rate in zip(self.optimiser.param_groups, self._rates, strict=True):
             group["lr"] = rate * self._schedule(number)
         self._scaler.unscale_(self.optimiser)
-        nn.utils.clip_grad_norm_(self._weights, 1.0)
         try:
-            self._scaler.step(self.optimiser)
+            # One overflow in half precision would spoil every weight, so that batch is dropped.
+            if nn.utils.clip_grad_norm_(self._weights, 1.0).isfinite():
+                self._scaler.step(self.optimiser)
+            else:
+                self.dropped_steps += 1
         except torch.OutOfMemoryError as error:
             raise ModelError(
                 "The device has too little free memory to train all of this model's weights. "

@@ -10,6 +10,8 @@ from modeling.settings import TaggerSettings
 from modeling.tagging._sentences import CATEGORIES
 
 _HIDDEN = 128
+# Aspects are rare. A network that has to learn this first saturates, and then learns little else.
+_PRIOR_LOGIT = -2.5
 
 
 class Mimlln(nn.Module):
@@ -47,7 +49,7 @@ class Mimlln(nn.Module):
         scores = self.attention(for_aspects).masked_fill(words.unsqueeze(-1) == 0, -1e9)
         attention = scores.softmax(1).transpose(1, 2)
         # Each aspect's own layer, applied to the sentence as that aspect's attention sees it.
-        aspects = (attention * self.aspects(for_aspects).transpose(1, 2)).sum(-1)
+        aspects = (attention * self.aspects(for_aspects).transpose(1, 2)).sum(-1) + _PRIOR_LOGIT
         by_word = self.word_sentiments(self._read(self.sentiment_lstm, states, words))
         summed = attention[:, : len(ASPECTS)] @ by_word
         sentiments = summed * self.sentiment_scale + self.sentiment_bias
@@ -78,7 +80,7 @@ class MultiTask(nn.Module):
 
     def forward(self, states: torch.Tensor, words: torch.Tensor) -> torch.Tensor:
         sentence = self.dropout(mean_pool(states, words))
-        return torch.cat([self.aspects(sentence), self.sentiments(sentence)], dim=1)
+        return torch.cat([self.aspects(sentence) + _PRIOR_LOGIT, self.sentiments(sentence)], dim=1)
 
 
 def make_head(settings: TaggerSettings, width: int) -> nn.Module:

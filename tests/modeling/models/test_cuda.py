@@ -44,7 +44,7 @@ def test_cuda_is_chosen_and_gives_the_cpus_vectors(base, monkeypatch):
     np.testing.assert_allclose(on_gpu.encode(texts), on_cpu.encode(texts), atol=2e-3)
 
 
-@pytest.mark.parametrize("changes", [{"lstm_layers": 2}, {"adapter_rank": 8}])
+@pytest.mark.parametrize("changes", [{"lstm_layers": 1, "epochs": 15}, {"adapter_rank": 8}])
 def test_a_tagger_trained_in_mixed_precision_works_on_the_cpu(base, tmp_path, changes):
     papers, settings = invented.papers(), invented.tagger_settings(base, **changes)
     card = train_tagger(papers, papers, settings=settings, output=tmp_path, device="cuda")

@@ -1,0 +1,1 @@
+"""The starter models, in `tagger/` and `classifier/`, and the recipe that builds them."""
