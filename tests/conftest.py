@@ -1,5 +1,8 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 import lockhorn.celery  # noqa: F401  (jobs wake workers through the real broker)
 from annotation.domain import studies
@@ -27,3 +30,19 @@ def client_of():
         return client
 
     return make
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2031, 3, 10, 9, tzinfo=UTC)
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Stop the rules' clock, until a test advances it."""
+    stopped = Clock()
+    monkeypatch.setattr(timezone, "now", lambda: stopped.now)
+    return stopped

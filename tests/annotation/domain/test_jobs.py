@@ -1,0 +1,116 @@
+import pytest
+
+from annotation.domain import jobs, patrol, working
+from annotation.domain.errors import RuleError
+from annotation.models import Job
+from tests.factories import add_papers, at_once, change, label_next
+
+calls = []
+
+
+def scripted(run):
+    """A job that does as its arguments say."""
+    calls.append(run.job.pk)
+    script = run.job.arguments.get("then")
+    if script == "refuse":
+        raise RuleError("Too few labels.")
+    if script == "crash":
+        raise KeyError("confidential text")
+    if script == "be overtaken":
+        Job.objects.filter(pk=run.job.pk).update(attempts=2)
+        with run.write():
+            calls.append("overwrote")
+    return "Done."
+
+
+@pytest.fixture(autouse=True)
+def kind(monkeypatch):
+    calls.clear()
+    monkeypatch.setitem(jobs.KINDS, "scripted", jobs.Kind("Test", "slow", f"{__name__}.scripted"))
+
+
+def perform(study, then=None):
+    job = jobs.request(study, "scripted", arguments={"then": then})
+    working.work("slow")
+    job.refresh_from_db()
+    return job
+
+
+def test_asking_twice_queues_one_job(study):
+    assert jobs.request(study, "scripted") == jobs.request(study, "scripted")
+
+
+@pytest.mark.parametrize(
+    ("then", "state", "message"),
+    [
+        (None, "done", "Done."),
+        ("refuse", "failed", "Too few labels."),
+        ("crash", "failed", "An unexpected KeyError. The worker's log has the details."),
+    ],
+)
+def test_a_job_ends_with_a_line_for_the_admin(study, then, state, message):
+    job = perform(study, then)
+
+    assert (job.state, job.message) == (state, message)
+
+
+def test_an_older_run_never_writes_over_a_newer_one(study):
+    job = perform(study, "be overtaken")
+
+    assert (calls, job.state) == ([job.pk], "running")
+
+
+def test_a_job_waits_while_its_predecessor_runs(study):
+    change(jobs.request(study, "scripted"), state="running")
+
+    assert (perform(study).state, calls) == ("queued", [])
+
+
+def test_a_cancelled_job_does_not_run(study, cast):
+    jobs.cancel(cast.admin, jobs.request(study, "scripted").pk)
+    working.work("slow")
+
+    assert calls == []
+
+
+def test_a_job_whose_worker_keeps_dying_is_requeued_and_then_failed(study, clock):
+    job, states = jobs.request(study, "scripted"), []
+    for attempt in (1, 2, 3):
+        change(job, state="running", attempts=attempt, heartbeat_at=clock.now)
+        for seconds in (59, 2):
+            clock.advance(seconds=seconds)
+            working.requeue_quiet_jobs()
+            job.refresh_from_db()
+            states.append(job.state)
+
+    assert states == ["running", "queued", "running", "queued", "running", "failed"]
+    assert job.message.startswith("Its worker stopped 3 times")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_message_delivered_to_several_workers_runs_the_job_once(study):
+    job = jobs.request(study, "scripted")
+
+    assert at_once(*[lambda: working.work("slow")] * 4) == [None] * 4
+    assert calls == [job.pk]
+
+
+def test_a_queue_is_unattended_until_a_worker_patrols_it(db, clock):
+    patrol.patrol("worker", ["fast"])
+    assert jobs.unattended_queues() == ["slow"]
+
+    clock.advance(minutes=2)
+
+    assert jobs.unattended_queues() == ["fast", "slow"]
+
+
+def test_every_few_labels_ask_for_a_refit(study, cast):
+    change(study, refit_every=3)
+    add_papers(study, pairs=6)
+    refits, asked = study.jobs.filter(kind="refit"), []
+    for _ in range(6):
+        refits.update(state="done")
+        label_next(cast.ann)
+        asked.append(refits.filter(state="queued").exists())
+
+    assert asked == [False, False, True, False, False, True]
