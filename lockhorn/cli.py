@@ -12,16 +12,34 @@ from modeling.errors import ModelError
 # These need no study, so they run without Django and leave the data folder alone.
 _STANDALONE = {
     "serve": "lockhorn.serve",
+    **{name: f"corpus.commands.{name}" for name in ("convert", "fetch")},
+    **{
+        name: f"modeling.commands.{name}"
+        for name in ("detect", "tag", "score", "train", "evaluate", "reproduce", "simulate")
+    },
 }
 
 _USAGE = """\
 usage: lockhorn COMMAND [--help]
 
   serve       Run the web server and the workers
+
+Studies
   ingest      Read papers, pairs or votes into a study
   member      Give a person roles in a study
   agreement   Print Cohen's kappa between a study's annotators
   export      Write a study's final labels
+
+Files, with no study or server
+  detect      Report where each paper's reviewers contradict each other
+  convert     Print any review format as papers JSONL
+  fetch       Download a venue or a forum from OpenReview
+  tag         Tag each sentence's aspects and sentiments
+  score       Give each pair its probability of contradiction
+  train       Train a tagger or a pair classifier
+  evaluate    Measure a model on labelled files
+  reproduce   Rebuild Tables 2 and 3 of the paper
+  simulate    Replay the queue's ranking on labelled pairs
 
 Django's own commands, such as changepassword, work too.
 """

@@ -27,9 +27,6 @@ class DataCommand(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
 
-    def warn(self, message: str) -> None:
-        self.stderr.write(message, style_func=str)
-
     def show_progress(self, stage: str, done: int, total: int) -> None:
         if sys.stderr.isatty():
             text = f"{stage}: {done:,}" + (f" of {total:,}" if total else "")
