@@ -15,7 +15,7 @@ Codes = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
 
 RESAMPLES = 1000
-FEWEST_PAPERS = 5
+FEWEST_UNITS = 5
 # Bundles of independent papers are independent too. Resampling this many bundles gives the same
 # interval as resampling thousands of papers, at a fixed cost.
 MOST_BUNDLES = 200
@@ -23,7 +23,7 @@ MOST_BUNDLES = 200
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A figure from `n` pairs and its 95% interval. `reason` says why any part of it is None."""
+    """A figure from `n` pairs and its 95% interval. `reason` explains a None, or is a caveat."""
 
     value: float | None
     low: float | None
@@ -53,29 +53,36 @@ def estimate(
     cells: Codes,
     shape: tuple[int, ...],
     papers: Codes,
-    n: int,
+    pairs: Codes,
     weights: Floats | None = None,
 ) -> Estimate:
     """Count each row into its flat cell of a table of `shape`, and estimate the statistic."""
+    n, paper_count = (int(np.count_nonzero(np.bincount(codes))) for codes in (pairs, papers))
     if n == 0:
         return Estimate(None, None, None, 0, "No pair has been labelled by two people.")
-    counts = _count_by_bundle(cells, math.prod(shape), papers, weights)
+    units, caveat = papers, ""
+    if paper_count < FEWEST_UNITS:
+        units = pairs
+        caveat = (
+            f"With fewer than {FEWEST_UNITS} papers, the interval treats pairs as independent, "
+            "so it may be too narrow."
+        )
+    counts = _count_by_bundle(cells, math.prod(shape), units, weights)
     value = float(_apply(statistic, counts.sum(axis=0).reshape(shape)))
     if math.isnan(value):
         return Estimate(None, None, None, n, statistic.undefined)
-    if len(counts) < FEWEST_PAPERS:
-        reason = f"An interval needs {FEWEST_PAPERS} papers; these pairs come from {len(counts)}."
-        return Estimate(value, None, None, n, reason)
+    if n < FEWEST_UNITS:
+        return Estimate(value, None, None, n, f"An interval needs {FEWEST_UNITS} pairs or more.")
 
     values = _apply(statistic, (_resamples(len(counts)) @ counts).reshape(RESAMPLES, *shape))
     values = values[~np.isnan(values)]
     if np.ptp(values) < 1e-12:
         # An interval of no width would claim a certainty that the sample cannot give.
-        cause = "Agreement is perfect so far" if value == 1 else "Every paper gives the same figure"
+        cause = "Agreement is perfect so far" if value == 1 else "The figure never varies"
         return Estimate(value, None, None, n, f"{cause}, so resampling cannot give an interval.")
     tail = _tail(len(counts))
     low, high = np.quantile(values, [tail, 1 - tail])
-    return Estimate(value, min(float(low), value), max(float(high), value), n)
+    return Estimate(value, min(float(low), value), max(float(high), value), n, caveat)
 
 
 def _apply(statistic: Statistic, tables: Floats) -> Floats:
@@ -83,12 +90,14 @@ def _apply(statistic: Statistic, tables: Floats) -> Floats:
         return statistic.of(tables)
 
 
-def _count_by_bundle(cells: Codes, size: int, papers: Codes, weights: Floats | None) -> Floats:
-    present = np.bincount(papers) > 0
-    bundles = (np.cumsum(present) - 1)[papers] % MOST_BUNDLES
+def _count_by_bundle(cells: Codes, size: int, units: Codes, weights: Floats | None) -> Floats:
+    present = np.bincount(units) > 0
+    bundles = (np.cumsum(present) - 1)[units] % MOST_BUNDLES
     rows = min(int(present.sum()), MOST_BUNDLES)
     counts = np.bincount(bundles * size + cells, weights, minlength=rows * size)
-    return counts.reshape(rows, size).astype(np.float64)
+    table = counts.reshape(rows, size).astype(np.float64)
+    # Sorted, so that the seeded draws do not depend on how the units happen to be numbered.
+    return table[np.lexsort(table.T)]
 
 
 @functools.lru_cache(maxsize=16)

@@ -63,5 +63,5 @@ def _estimate(
         cells=codes[:n] * len(names) + codes[n:],
         shape=(len(names), len(names)),
         papers=np.arange(n) if papers is None else encode(papers)[0],
-        n=n,
+        pairs=np.arange(n),
     )

@@ -66,7 +66,7 @@ class Votes(Generic[Annotator]):
             cells=couples * size**2 + self._cells(),
             shape=(len(distinct), size, size),
             papers=self._papers[self._first],
-            n=self._pair_count(),
+            pairs=self._pairs[self._first],
         )
 
     def krippendorff_alpha(self) -> Estimate:
@@ -104,9 +104,6 @@ class Votes(Generic[Annotator]):
     def _cells(self) -> Codes:
         return self._labels[self._first] * len(self._label_names) + self._labels[self._second]
 
-    def _pair_count(self) -> int:
-        return int(np.count_nonzero(np.bincount(self._pairs[self._first])))
-
     def _estimate(self, statistic: Statistic, weights: Floats | None = None) -> Estimate:
         size = len(self._label_names)
         return estimate(
@@ -114,7 +111,7 @@ class Votes(Generic[Annotator]):
             cells=self._cells(),
             shape=(size, size),
             papers=self._papers[self._first],
-            n=self._pair_count(),
+            pairs=self._pairs[self._first],
             weights=weights,
         )
 

@@ -53,9 +53,16 @@ def test_the_intervals_for_three_annotators_cover_the_truth():
     assert 0.91 <= coverage([votes.specific_agreement() for votes in studies], on_c) <= 0.99
 
 
-def test_few_papers_give_a_value_and_no_interval():
+def test_few_papers_give_an_interval_over_pairs_with_a_caveat():
+    labels, papers = simulate(np.random.default_rng(0), 4)
+    few, independent = cohen_kappa(*labels, papers=papers), cohen_kappa(*labels)
+    assert few.low == independent.low < few.value < few.high == independent.high
+    assert few.reason.startswith("With fewer than 5 papers, the interval treats pairs as")
+
+
+def test_few_pairs_give_a_value_and_no_interval():
     assert cohen_kappa("ccnn", "cnnn", papers="aabb") == Estimate(
-        0.5, None, None, 4, "An interval needs 5 papers; these pairs come from 2."
+        0.5, None, None, 4, "An interval needs 5 pairs or more."
     )
 
 

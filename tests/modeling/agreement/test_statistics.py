@@ -76,8 +76,8 @@ def test_many_annotators_figures_are_those_of_each_two(grid):
         two = votes.between(other, one)
         assert kappa == cohen_kappa(first, second, papers=papers)
         assert two.confusion_matrix() == confusion_matrix(second, first)
-        assert two.raw_agreement() == raw_agreement(first, second, papers=papers)
-        assert two.specific_agreement() == specific_agreement(first, second, papers=papers)
+        assert two.raw_agreement() == raw_agreement(second, first, papers=papers)
+        assert two.specific_agreement() == specific_agreement(second, first, papers=papers)
 
     defined = [kappa.value for kappa in kappas.values() if kappa.value is not None]
     assert votes.mean_kappa().value == (pytest.approx(np.mean(defined)) if defined else None)
