@@ -9,20 +9,36 @@
 Importing this package does not import torch; `load_features` does.
 """
 
+from modeling.active._calibration import Bin, calibration_bins, estimate_remaining
+from modeling.active._doubts import Doubt, doubts
 from modeling.active._features import Features, load_features
-from modeling.active._learner import Learner, fit
+from modeling.active._fitting import fit
+from modeling.active._learner import Learner
 from modeling.active._pool import Pool
-from modeling.active._strategies import STRATEGIES, priorities
-from modeling.active._visits import Visits, plan_visits
+from modeling.active._promotion import Promotion, judge_promotion
+from modeling.active._replay import Replay, replay
+from modeling.active._strategies import STRATEGIES, priorities, shortlist
+from modeling.active._visits import READING_COST, Visits, plan_visits
 
 __all__ = [
+    "READING_COST",
     "STRATEGIES",
+    "Bin",
+    "Doubt",
     "Features",
     "Learner",
     "Pool",
+    "Promotion",
+    "Replay",
     "Visits",
+    "calibration_bins",
+    "doubts",
+    "estimate_remaining",
     "fit",
+    "judge_promotion",
     "load_features",
     "plan_visits",
     "priorities",
+    "replay",
+    "shortlist",
 ]

@@ -1,27 +1,43 @@
 """What the fast learner knows of a comment: one vector, computed once and cached under a key."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
 
+from corpus.pairing import normalise
 from modeling.active._learner import Learner
-from modeling.active._pool import Vectors
+from modeling.active._vectors import LAYOUT, VERDICT_TEXTS, Vectors, pack
+
+STARTERS = Path(__file__).parent / "starters"
 
 
 class Features:
-    """`key` changes whenever the vectors would. `starter` is a learner to start from, if any."""
+    """`key` changes whenever the vectors would. `device_name` says where the encoder runs."""
 
     def __init__(self, name: str | None) -> None:
+        # Late, so that working on cached vectors never pays for importing torch.
         from modeling.encoder import Encoder
 
         self._encoder = Encoder(name) if name else Encoder()
-        self.key: str = self._encoder.key
+        self.key: str = f"{self._encoder.key[:24]}-{LAYOUT}"
         self.device_name: str = self._encoder.device_name
-        self.starter: Learner | None = None
+
+    @cached_property
+    def starter(self) -> Learner | None:
+        """The shipped learner for exactly these vectors, if there is one."""
+        path = STARTERS / f"{self.key}.safetensors"
+        return Learner.from_bytes(path.read_bytes()) if path.exists() else None
 
     def encode(
         self, texts: Sequence[str], *, progress: Callable[[int, int], None] | None = None
     ) -> Vectors:
         """A float32 row for each text. `progress` is given the work done and the work in all."""
-        return self._encoder.encode(texts, progress=progress)
+        texts = [normalise(text) for text in texts]
+        return pack(texts, self._encoder.encode(texts, progress=progress), self._verdicts)
+
+    @cached_property
+    def _verdicts(self) -> Vectors:
+        return self._encoder.encode(VERDICT_TEXTS)
 
 
 def load_features(name: str | None = None) -> Features:

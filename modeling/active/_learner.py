@@ -1,57 +1,75 @@
-"""The fast learner: a logistic head on the two comments' vectors."""
+"""A fitted fast learner: its probabilities, and its saved form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import ArrayLike
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
+from safetensors import SafetensorError
+from scipy.special import expit, logit
 
-from corpus.records import ASPECTS
-from modeling.active._pool import Floats, Indices, Pool, Vectors
+from modeling.active._design import Design, Scale, design_of, weight_count
+from modeling.active._pool import Floats, Pool
+from modeling.active._vectors import unpack
+from modeling.errors import ModelError
+
+FORMAT = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Learner:
-    _weights: Floats
+    """Made by `fit` or `from_bytes`.
+
+    It keeps the weights that it started from apart from what the labels changed. Where a pool has
+    a prior, `_prior_share` of the starting logit is replaced by the prior's.
+    """
+
+    _scale: Scale
+    _start: Floats
+    _change: Floats
+    _prior_share: float
 
     def probabilities(self, pool: Pool) -> Floats:
         """Each pair's probability of being a contradiction."""
-        chunks = np.array_split(np.arange(len(pool)), len(pool) // 2048 + 1)
-        return np.asarray(expit(np.concatenate([_design(pool, c) @ self._weights for c in chunks])))
+        if not len(pool):
+            return np.zeros(0)
+        design = self._design(pool)
+        start, gap = self._start_and_gap(design, pool.prior)
+        return np.asarray(expit(start + self._prior_share * gap + design.logits(self._change)))
 
     def to_bytes(self) -> bytes:
-        return safetensors.numpy.save({"format": np.array([0]), "weights": self._weights})
+        """A safetensors file of a few hundred kilobytes, which holds no text."""
+        arrays = {
+            **vars(self._scale),
+            "start": self._start,
+            "change": self._change,
+            "prior_share": [self._prior_share],
+            "format": [FORMAT],
+        }
+        return safetensors.numpy.save({k: np.asarray(v, np.float32) for k, v in arrays.items()})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(safetensors.numpy.load(data)["weights"])
+        try:
+            arrays = safetensors.numpy.load(bytes(data))
+            if (version := int(arrays["format"][0])) != FORMAT:
+                raise ModelError(
+                    f"This fast learner was saved in format {version}, "
+                    f"and this version of Lockhorn reads format {FORMAT}."
+                )
+            scale = Scale(*(arrays[field.name] for field in fields(Scale)))
+            start, change = (arrays[name].astype(np.float64) for name in ("start", "change"))
+            if not len(start) == len(change) == weight_count(scale):
+                raise ValueError
+            return cls(scale, start, change, float(arrays["prior_share"][0]))
+        except (SafetensorError, LookupError, ValueError) as error:
+            raise ModelError("This is not a saved fast learner, or it is damaged.") from error
 
+    def _design(self, pool: Pool) -> Design:
+        if unpack(pool.vectors).meanings.shape[1] != len(self._scale.centre):
+            raise ModelError("This fast learner was fitted on the vectors of another encoder.")
+        return design_of(pool, self._scale)
 
-def fit(
-    pool: Pool,
-    indices: ArrayLike,
-    targets: ArrayLike,
-    weights: ArrayLike | None = None,
-    *,
-    start: Learner | None = None,
-) -> Learner:
-    """Fit to the pairs at `indices`. A target is 1 for C, 0 for N, or the share of C votes."""
-    rows, shares = np.asarray(indices, np.intp), np.asarray(targets, np.float64)
-    trust = np.ones(len(rows)) if weights is None else np.asarray(weights, np.float64)
-    design = _design(pool, rows)
-    blank = np.zeros((1, design.shape[1]), np.float32)
-    head = LogisticRegression(fit_intercept=False, max_iter=200).fit(
-        np.vstack([design, blank, design, blank]),
-        np.repeat([1, 0], len(rows) + 1),
-        np.concatenate([trust * shares, [1], trust * (1 - shares), [1]]),
-    )
-    return Learner(head.coef_[0].astype(np.float64))
-
-
-def _design(pool: Pool, rows: Indices) -> Vectors:
-    praise, criticism = pool.vectors[pool.praise[rows]], pool.vectors[pool.criticism[rows]]
-    aspects = np.eye(len(ASPECTS) + 1, dtype=np.float32)[pool.aspects[rows]]
-    return np.hstack([praise, criticism, 10 * praise * criticism, aspects])
+    def _start_and_gap(self, design: Design, prior: Floats) -> tuple[Floats, Floats]:
+        start = design.logits(self._start)
+        return start, np.nan_to_num(logit(prior.clip(1e-3, 1 - 1e-3)) - start)
