@@ -1,13 +1,100 @@
 """The guidelines that annotators work by."""
 
 import re
+from dataclasses import dataclass
 
-from annotation.models import Guidelines, Study
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.domain import access, audit, editing
+from annotation.domain.answers import checked_text
+from annotation.domain.errors import NotFoundError, RuleError
+from annotation.models import Guidelines, Member, Role, Study
 from annotation.models.pairs import ASPECT_NAMES
+
+EDITORS = (Role.ADMIN, Role.EXPERT)
+_LENGTH = 100_000
+
+
+class ClashError(RuleError):
+    """Someone else changed the same lines. `text` holds both edits, on top of version `base`."""
+
+    def __init__(self, latest: Guidelines, text: str) -> None:
+        super().__init__(
+            f"{latest.author or 'Someone'} saved version {latest.version} while you were editing, "
+            "and changed the same lines. Both texts are below, between markers. "
+            "Keep what should stand, delete the markers, and save again."
+        )
+        self.text, self.base = text, latest.version
+
+
+@dataclass(frozen=True)
+class Change:
+    """Versions in a row, oldest first, that together make one change to read."""
+
+    versions: list[Guidelines]
+
+    @property
+    def latest(self) -> Guidelines:
+        return self.versions[-1]
+
+    def passages(self) -> list[editing.Passage]:
+        before = find_version(self.latest.study, self.versions[0].version - 1)
+        return editing.compare(before.text, self.latest.text)
 
 
 def current(study: Study) -> Guidelines:
     return study.guidelines.latest("version")
+
+
+def history(study: Study) -> QuerySet[Guidelines]:
+    return study.guidelines.select_related("author").order_by("-version")
+
+
+def find_version(study: Study, version: int) -> Guidelines:
+    found = history(study).filter(version=version).first()
+    if found is None:
+        raise NotFoundError("The guidelines have no such version.")
+    return found
+
+
+@transaction.atomic
+def save(member: Member, text: str, *, base: int, note: str) -> Guidelines:
+    """Add a version. `base` is the one that was edited; what others saved since is merged in."""
+    access.require(member, *EDITORS)
+    text, note = _checked(text), checked_text(note)
+    if not note:
+        raise RuleError("Say in the note what you changed. Annotators read it.")
+    study = Study.objects.select_for_update(no_key=True).get(pk=member.study_id)
+    latest = current(study)
+    if base != latest.version:
+        text = editing.merge(find_version(study, base).text, yours=text, theirs=latest.text)
+        if editing.has_markers(text):
+            raise ClashError(latest, text)
+    if text.strip() == latest.text.strip():
+        raise RuleError(f"Version {latest.version} already has this text.")
+    saved = study.guidelines.create(version=latest.version + 1, text=text, note=note, author=member)
+    audit.record(member, "changed the guidelines", f"version {saved.version}")
+    if base == latest.version:
+        acknowledge(member, saved.version)
+    return saved
+
+
+def unseen_change(member: Member) -> Change | None:
+    """What has changed since the member joined or last acknowledged a version."""
+    newer = history(member.study).filter(
+        version__gt=max(member.guidelines_seen, 1), created_at__gt=member.joined_at
+    )
+    versions = list(newer.reverse())
+    return Change(versions) if versions else None
+
+
+def acknowledge(member: Member, version: int) -> None:
+    """Note the version that was read, so that one saved while they read is still shown."""
+    access.require(member, *Role)
+    find_version(member.study, version)
+    Member.objects.filter(pk=member.pk, guidelines_seen__lt=version).update(guidelines_seen=version)
+    member.guidelines_seen = max(member.guidelines_seen, version)
 
 
 def for_aspect(text: str, aspect: str) -> str:
@@ -21,3 +108,16 @@ def for_aspect(text: str, aspect: str) -> str:
         elif about is None:
             general.append(section)
     return "\n".join(own + general)
+
+
+def _checked(text: str) -> str:
+    """The text as it is stored: with plain line ends, whatever the browser sent."""
+    text = text.replace("\0", "").encode(errors="replace").decode()
+    text = "\n".join(text.splitlines()).strip()
+    if not 0 < len(text) <= _LENGTH:
+        raise RuleError(f"The guidelines must have from 1 to {_LENGTH:,} characters.")
+    if editing.has_markers(text):
+        raise RuleError(
+            "The text still has the markers of a clash. Keep one text, and delete them."
+        )
+    return text + "\n"

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
-from annotation.domain.errors import NotFoundError, RuleError
-from annotation.models import Guidelines, Study
+from annotation.domain import access, audit
+from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
+from annotation.models import Guidelines, Member, Study, User
 
 _NAME_LENGTH = 200
 
@@ -42,6 +43,20 @@ def create_study(name: str, *, slug: str = "", **options: object) -> Study:
     text = (settings.FIXTURES_FOLDER / "guidelines.md").read_text(encoding="utf-8")
     Guidelines.objects.create(study=study, version=1, text=text)
     return study
+
+
+def require_site_admin(user: User) -> None:
+    if not user.is_superuser:
+        raise NotAllowedError("Only a site administrator can create a study.")
+
+
+@transaction.atomic
+def start_study(user: User, name: str) -> Member:
+    """Make a study with the paper's settings, and return the site administrator's place in it."""
+    require_site_admin(user)
+    member = access.member_of(user, create_study(name).slug)
+    audit.record(member, "created the study", member.study.name)
+    return member
 
 
 def find_or_create_study(name: str) -> Study:

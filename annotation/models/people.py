@@ -41,6 +41,8 @@ class Member(models.Model):
     )
     # Null for the study's own rate.
     hourly_rate = models.DecimalField(max_digits=12, decimal_places=2, null=True)
+    # The latest version of the guidelines whose changes they have acknowledged.
+    guidelines_seen = models.PositiveIntegerField(default=0)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

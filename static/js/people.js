@@ -1,0 +1,34 @@
+// Guessing a newcomer's time zone, copying a link, and guarding an edit that is not saved.
+(() => {
+  const zones = document.querySelector("[data-guess-zone] [name=time_zone]");
+  if (zones) {
+    const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    // A browser may use a zone's old name, such as Asia/Calcutta, which the server may lack.
+    const browserName = (timeZone) => {
+      try {
+        return Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+      } catch {
+        return null;
+      }
+    };
+    const names = [...zones.options].map((option) => option.value);
+    zones.value = names.includes(here) ? here : names.find((name) => browserName(name) === here) ?? "UTC";
+  }
+
+  document.querySelector("[data-copy]")?.addEventListener("click", async ({ target }) => {
+    const field = document.getElementById(target.dataset.copy);
+    field.select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+      target.textContent = "Copied";
+    } catch {
+      // Pages served without HTTPS have no clipboard.
+      target.textContent = "Press Ctrl+C";
+    }
+  });
+
+  const form = document.querySelector("[data-unsaved]");
+  form?.addEventListener("input", () => (form.dataset.unsaved = "yes"));
+  form?.addEventListener("submit", () => (form.dataset.unsaved = ""));
+  window.addEventListener("beforeunload", (event) => form?.dataset.unsaved && event.preventDefault());
+})();
