@@ -1,4 +1,4 @@
-// Guessing a newcomer's time zone, copying a link, and guarding an edit that is not saved.
+// Guessing a newcomer's time zone, copying a link, picking sentences, and guarding unsaved edits.
 (() => {
   const zones = document.querySelector("[data-guess-zone] [name=time_zone]");
   if (zones) {
@@ -26,6 +26,16 @@
       target.textContent = "Press Ctrl+C";
     }
   });
+
+  for (const shortcut of document.querySelectorAll("[data-enter-list]")) {
+    shortcut.addEventListener("click", () => {
+      const list = shortcut.parentElement;
+      const sentence = list.querySelector("input:checked") ?? list.querySelector("input");
+      if (!sentence) return;
+      sentence.checked = true;
+      sentence.focus();
+    });
+  }
 
   const form = document.querySelector("[data-unsaved]");
   form?.addEventListener("input", () => (form.dataset.unsaved = "yes"));

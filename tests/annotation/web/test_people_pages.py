@@ -157,3 +157,18 @@ def test_a_clash_comes_back_with_both_texts_and_can_then_be_saved(study, cast, c
     assert "Saved as version 4." in shown
     assert "<i>" not in shown
     assert client.get(url("guidelines-history")).context["page"].paginator.count == 4
+
+
+def test_an_expert_corrects_tags_without_undoing_a_colleagues(study, cast, client_of):
+    pair, _ = add_papers(study, pairs=2)
+    client, page = client_of(cast.eve), url("review-tags", pair.second.review_id)
+    rows = client.get(page).context["rows"]
+    shown = [row.tags[0][0] for row in rows]
+    client_of(cast.eli).post(page, {"add": ["0:4:summary:", ""]})
+    saved = client.post(page, {"shown": shown, "keep": shown[:1]}, follow=True)
+    assert "Pairs: 1 withdrawn." in saved.text
+    assert [[tag[1:] for tag in row.tags] for row in saved.context["rows"]] == [
+        [("Clarity, negative", ""), ("Summary", "Part")],
+        [],
+    ]
+    assert client.post(page, {"add": "nonsense"}).status_code == 409
