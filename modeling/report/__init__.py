@@ -1,0 +1,21 @@
+"""The editor's report: where a paper's reviewers contradict each other.
+
+Importing this loads neither torch nor scikit-learn. Only running `detect` does.
+"""
+
+from modeling.report._detect import detect
+from modeling.report._records import Comment, Finding, Report, ReviewOutline, Stance
+from modeling.report._wording import ADVICE, aspect_name, neutral_note, review_name
+
+__all__ = [
+    "ADVICE",
+    "Comment",
+    "Finding",
+    "Report",
+    "ReviewOutline",
+    "Stance",
+    "aspect_name",
+    "detect",
+    "neutral_note",
+    "review_name",
+]
