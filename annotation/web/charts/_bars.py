@@ -6,8 +6,8 @@ from annotation.web.charts import _drawing as draw
 from annotation.web.charts._chart import Chart, Point, Series, written
 
 _THICKNESS, _PITCH, _GAP = 12, 15, 12
-# Solid, hollow and half-filled tell series apart without their colours.
-_FILLS = (1, 0, 0.45)
+# Fills, from solid to hollow, tell series apart without their colours.
+_FILLS = (1, 0, 0.6, 0.25)
 
 
 def bar_chart(

@@ -17,6 +17,7 @@ class Series:
     """`y[i]` lies at `x[i]`, within `low[i]` to `high[i]` if given. None leaves a gap.
 
     A `reference` line, such as chance or perfect calibration, is faint and has no table column.
+    `notes` go beside the values in the table.
     """
 
     name: str
@@ -25,10 +26,12 @@ class Series:
     low: Sequence[float | None] = ()
     high: Sequence[float | None] = ()
     reference: bool = False
+    notes: Sequence[str] = ()
 
     def points(self) -> Iterator["Point"]:
         blank = [None] * len(self.x)
-        for values in zip(self.x, self.y, self.low or blank, self.high or blank, strict=True):
+        low, high, notes = self.low or blank, self.high or blank, self.notes or blank
+        for values in zip(self.x, self.y, low, high, notes, strict=True):
             yield Point(*values)
 
 
@@ -38,6 +41,7 @@ class Point:
     y: float | None
     low: float | None
     high: float | None
+    note: str | None
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -98,12 +102,10 @@ class Chart:
     def _cell(self, point: Point | None) -> str:
         if point is None:
             return ""
-        if point.y is None:
-            return "undefined"
-        text = written(point.y, self.y_format)
+        text = "undefined" if point.y is None else written(point.y, self.y_format)
         if point.interval:
             text += f" ({' to '.join(written(end, self.y_format) for end in point.interval)})"
-        return text
+        return f"{text}; {point.note}" if point.note else text
 
 
 def written(value: X, spec: str) -> str:

@@ -1,0 +1,123 @@
+"""Pairs that no eligible person can finish, and why.
+
+This asks of all members at once what `queue.eligibility` and `adjudication` ask of one.
+"""
+
+from dataclasses import dataclass
+
+from django.db.models import (
+    BooleanField,
+    Case,
+    Count,
+    Exists,
+    F,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    When,
+)
+from django.db.models import Value as Constant
+
+from annotation.models import Bar, Label, Lease, Member, Pair, Reveal, Study
+
+CAUSES = {
+    "few": "Too few annotators can work",
+    "barred": "The annotators who are left are barred from the paper",
+    "skipped": "The annotators who are left skipped the pair",
+    "revealed": "The annotators who are left have seen the pair's labels",
+    "no-expert": "The study has no active expert",
+    "experts-involved": "Every expert labelled the pair or is barred from its paper",
+}
+FOR_EXPERTS = ("no-expert", "experts-involved")
+
+
+@dataclass(frozen=True)
+class Staff:
+    """Active annotators with an account, by whether they can be served."""
+
+    ready: int
+    paused: int
+    untrained: int
+
+
+def staff(study: Study) -> Staff:
+    everyone, ready = _people(study).filter(is_annotator=True), _annotators(study).count()
+    paused = everyone.filter(paused=True).count()
+    return Staff(ready=ready, paused=paused, untrained=everyone.count() - ready - paused)
+
+
+def count_by_cause(study: Study) -> dict[str, int]:
+    """Each stuck pair is counted once, under the first of the `CAUSES` that it has."""
+    rows = _unlabellable(study).values_list("cause").annotate(count=Count("pk"))
+    found = dict(rows) | {_expert_cause(study): _undecidable(study).count()}
+    return {cause: found[cause] for cause in CAUSES if found.get(cause)}
+
+
+def with_cause(study: Study, cause: str) -> QuerySet[Pair]:
+    if cause in FOR_EXPERTS:
+        return _undecidable(study) if cause == _expert_cause(study) else Pair.objects.none()
+    return _unlabellable(study).filter(cause=cause)
+
+
+def _unlabellable(study: Study) -> QuerySet[Pair]:
+    ids = list(_annotators(study).values_list("pk", flat=True))
+    labels = Label.objects.filter(current=True)
+    skips = Lease.objects.filter(state=Lease.State.SKIPPED)
+    unlabelled = Member.objects.filter(~_has(labels), pk__in=ids)
+    free = unlabelled.filter(~_barred(), ~_has(skips), ~_has(Reveal.objects.all()))
+    # Everyone is free for a pair that nobody has touched, which spares most pairs the count.
+    touched = Q(paper__in=Bar.objects.filter(member__in=ids).values("paper"))
+    for rows in (labels, skips, Reveal.objects.all()):
+        touched |= Q(pk__in=rows.filter(member__in=ids).values("pair"))
+    short = Q(needed__gt=len(ids))
+    cause = Case(
+        When(short | Q(needed__gt=_count(unlabelled)), then=Constant("few")),
+        When(Exists(unlabelled.filter(_barred())), then=Constant("barred")),
+        When(Exists(unlabelled.filter(_has(skips))), then=Constant("skipped")),
+        default=Constant("revealed"),
+    )
+    stuck = Case(
+        When(short, then=True),
+        When(touched, then=Q(needed__gt=_count(free))),
+        default=False,
+        output_field=BooleanField(),
+    )
+    return study.pairs.filter(stuck, state=Pair.State.OPEN).annotate(cause=cause)
+
+
+def _undecidable(study: Study) -> QuerySet[Pair]:
+    able = _people(study).filter(~_barred(), is_expert=True)
+    if not study.experts_decide_own:
+        own = Label.objects.filter(source__in=[Label.Source.QUEUE, Label.Source.IMPORTED])
+        able = able.filter(~_has(own))
+    return study.pairs.filter(~Exists(able), state=Pair.State.CONFLICT)
+
+
+def _expert_cause(study: Study) -> str:
+    return "experts-involved" if _people(study).filter(is_expert=True).exists() else "no-expert"
+
+
+def _people(study: Study) -> QuerySet[Member]:
+    return Member.objects.filter(study=study, active=True, user__is_active=True)
+
+
+def _annotators(study: Study) -> QuerySet[Member]:
+    ready = _people(study).filter(is_annotator=True, paused=False)
+    if study.training_required:
+        return ready.exclude(qualification=Member.Qualification.PENDING)
+    return ready
+
+
+# These filter members within a query of pairs.
+def _has(rows: QuerySet[Label] | QuerySet[Lease] | QuerySet[Reveal]) -> Exists:
+    return Exists(rows.filter(member=OuterRef("pk"), pair=OuterRef(OuterRef("pk"))))
+
+
+def _barred() -> Exists:
+    return Exists(Bar.objects.filter(member=OuterRef("pk"), paper=OuterRef(OuterRef("paper"))))
+
+
+def _count(members: QuerySet[Member]) -> Subquery:
+    return Subquery(members.values(count=Func(F("pk"), function="COUNT")))

@@ -1,0 +1,1 @@
+"""Can the dataset be trusted, and when will it be done?"""
