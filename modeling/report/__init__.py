@@ -5,10 +5,12 @@ Importing this loads neither torch nor scikit-learn. Only running `detect` does.
 
 from modeling.report._detect import detect
 from modeling.report._records import Comment, Finding, Report, ReviewOutline, Stance
+from modeling.report._render import FORMATS, render
 from modeling.report._wording import ADVICE, aspect_name, neutral_note, review_name
 
 __all__ = [
     "ADVICE",
+    "FORMATS",
     "Comment",
     "Finding",
     "Report",
@@ -17,5 +19,6 @@ __all__ = [
     "aspect_name",
     "detect",
     "neutral_note",
+    "render",
     "review_name",
 ]

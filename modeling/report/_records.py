@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from corpus.records import ASPECTS, SEVERITIES
-from modeling.report._wording import READ, statements
+from modeling.report._wording import ADVICE, READ, statements
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +109,11 @@ class Report:
         return round(scores[-1] - scores[0], 6) if len(scores) > 1 else None
 
     @property
+    def is_compared(self) -> bool:
+        """Whether two reviews could be read. If not, having no finding means nothing."""
+        return sum(review.status == READ for review in self.reviews) > 1
+
+    @property
     def statements(self) -> tuple[str, ...]:
         """Plain sentences on reviews that were left out, and on why nothing is listed."""
         return statements(self.reviews, found=bool(self.aspects))
@@ -130,6 +135,7 @@ class Report:
             "score_spread": self.score_spread,
             "reviews": [asdict(review) for review in self.reviews],
             "statements": list(self.statements),
+            "advice": ADVICE,
         }
 
     @classmethod

@@ -1,0 +1,61 @@
+"""What the text and HTML displays have in common: their order, their folding, and safe text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from modeling.report._records import Comment, Finding, Report
+
+# Terminal controls, marks that reorder the text around them, and halves of surrogate pairs.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Folded:
+    """A group's likeliest finding, and each other comment of the group once."""
+
+    finding: Finding
+    others: tuple[Comment, ...]
+
+
+def triage(reports: Iterable[Report]) -> list[Report]:
+    """The papers whose reviewers disagree most come first. The spread of scores breaks ties."""
+    return sorted(reports, key=urgency)
+
+
+def urgency(report: Report) -> tuple[float, float]:
+    return -report.disagreement, -(report.score_spread or 0)
+
+
+def fold(group: Sequence[Finding]) -> Folded:
+    comments = dict.fromkeys(comment for f in group for comment in (f.first, f.second))
+    return Folded(group[0], tuple(comments)[2:])
+
+
+def harmless(text: str) -> str:
+    """Show each control character as a replacement mark. Whitespace and offsets stay."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(harmless(text).split())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(probability: float) -> str:
+    """No finding is certain, so none is rounded up to 100%."""
+    return f"{min(probability, 0.99):.0%}"
+
+
+def flagged_groups(report: Report) -> int:
+    return sum(group[0].flagged for group in report.groups)
+
+
+def overview(reports: Sequence[Report]) -> str:
+    disputed = sum(bool(report.aspects) for report in reports)
+    return f"Possible contradictions were found in {disputed:,} of {count(len(reports), 'paper')}."
