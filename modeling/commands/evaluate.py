@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable
 from typing import Any
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_pairs, read_papers
 from corpus.records import Pair
 from corpus.splits import TEST
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--reviews", nargs="+", metavar="PATH", help="ask about these whole reviews")
     group.add_argument("--limit", type=positive, metavar="N", help="ask N questions, at random")
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
@@ -49,7 +51,9 @@ def run(namespace: argparse.Namespace) -> None:
 
 
 def _tagger(namespace: argparse.Namespace) -> tuple[dict[str, Any], str]:
-    papers = tagged_reviews(_chosen(namespace, read_papers(namespace.paths)))
+    papers = tagged_reviews(
+        _chosen(namespace, read_papers(namespace.paths, options=read_options(namespace)))
+    )
     if not any(paper.reviews[0].tags for paper in papers):
         raise TooFewLabelsError("These papers have no tags to measure a tagger against.")
 
@@ -86,7 +90,7 @@ def _language_model(namespace: argparse.Namespace) -> tuple[dict[str, Any], str]
 
     pairs = _pairs(namespace)
     if namespace.reviews:
-        papers = _chosen(namespace, read_papers(namespace.reviews))
+        papers = _chosen(namespace, read_papers(namespace.reviews, options=read_options(namespace)))
         if not {paper.id for paper in papers} & {pair.paper_id for pair in pairs}:
             raise TooFewLabelsError("None of the pairs is from the papers given with --reviews.")
         questions = review_questions(papers, pairs)
@@ -105,7 +109,7 @@ def _language_model(namespace: argparse.Namespace) -> tuple[dict[str, Any], str]
 
 
 def _pairs(namespace: argparse.Namespace) -> list[Pair]:
-    pairs = _chosen(namespace, read_pairs(namespace.paths))
+    pairs = _chosen(namespace, read_pairs(namespace.paths, options=read_options(namespace)))
     if not any(pair.label in ("c", "n") for pair in pairs):
         raise TooFewLabelsError("No pair is labelled c or n, so nothing can be measured.")
     return pairs

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_pairs, read_papers
 from corpus.records import Pair, Paper
 from modeling.commands._console import Meter, add_device_argument, positive, say, write_lines
@@ -56,13 +57,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--epochs", type=positive, help="in place of the presets'")
     parser.add_argument("--seed", type=int, default=0)
     add_device_argument(parser)
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
     if not (namespace.pairs or namespace.tags):
         raise ModelError("Give --pairs for Table 2, --tags for Table 3, or both.")
-    pairs = [pair for pair in read_pairs(namespace.pairs or []) if pair.label in ("c", "n")]
-    reviews = tagged_reviews(read_papers(namespace.tags or []))
+    options = read_options(namespace)
+    rows = read_pairs(namespace.pairs, options=options) if namespace.pairs else ()
+    pairs = [pair for pair in rows if pair.label in ("c", "n")]
+    reviews = tagged_reviews(read_papers(namespace.tags, options=options) if namespace.tags else ())
     tables: dict[str, dict[str, Any]] = {}
     missing = {}
     for split in namespace.splits:

@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_pairs
 from corpus.writing import PAIR_COLUMNS, write_pairs
 from modeling.commands._console import Meter, add_model_arguments, write_lines
@@ -13,10 +14,11 @@ _ADDED = ("probability", "predicted", "predicted_severity")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PAIRS", help="pairs, labelled or not")
     add_model_arguments(parser)
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
-    pairs = list(read_pairs(namespace.paths))
+    pairs = list(read_pairs(namespace.paths, options=read_options(namespace)))
 
     from modeling.contradiction.classifier import load_classifier
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_papers
 from corpus.writing import write_papers
 from modeling.commands._console import Meter, add_model_arguments, write_lines
@@ -10,11 +11,12 @@ from modeling.commands._console import Meter, add_model_arguments, write_lines
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="reviews in any known format")
     add_model_arguments(parser)
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
     # Read everything first: bad input should neither wait for a model nor leave half an output.
-    papers = list(read_papers(namespace.paths))
+    papers = list(read_papers(namespace.paths, options=read_options(namespace)))
 
     from modeling.tagging.tagger import load_tagger
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_pairs, read_papers
 from corpus.splits import TRAIN, VALIDATION
 from modeling.cards import CLASSIFIER, TAGGER
@@ -59,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, kind in {field.name: field.type for field in both}.items():
         how: Any = {"action": argparse.BooleanOptionalAction} if kind is bool else {"type": kind}
         group.add_argument(f"--{name.replace('_', '-')}", help=_HELP[name], **how)
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
@@ -99,9 +101,11 @@ def _settings(namespace: argparse.Namespace, presets: Mapping[str, S]) -> S:
 
 
 def _parts(
-    namespace: argparse.Namespace, read: Callable[[list[str]], Iterable[Record]]
+    namespace: argparse.Namespace, read: Callable[..., Iterable[Record]]
 ) -> tuple[list[Record], list[Record]]:
+    options = read_options(namespace)
+    records = list(read(namespace.paths, options=options))
     if namespace.validation:
-        return list(read(namespace.paths)), list(read(namespace.validation))
-    parts = split_by_paper(read(namespace.paths))
+        return records, list(read(namespace.validation, options=options))
+    parts = split_by_paper(records)
     return parts[TRAIN], parts[VALIDATION]

@@ -20,7 +20,13 @@ def tagger(tagger_folder):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"lstm_layers": 1, "learning_rate": 0, "optimiser": "adam", "weight_decay": 0, "epochs": 15},
+        {
+            "lstm_layers": 1,
+            "learning_rate": 0,
+            "optimiser": "adam",
+            "weight_decay": 0,
+            "epochs": 15,
+        },
         {"architecture": "multitask"},
         {"adapter_rank": 8, "context": "neighbours"},
     ],
