@@ -1,0 +1,1 @@
+"""Watching annotators' work, and what an admin can do about it."""

@@ -1,0 +1,1 @@
+"""The two rounds that qualify an annotator: `selection` picks pairs, `rounds` runs them."""
