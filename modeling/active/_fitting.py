@@ -10,7 +10,7 @@ from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from corpus.records import ASPECTS
-from modeling.active._design import ROLES, Design, design_of, split_weights, weight_count
+from modeling.active._design import Design, design_of, split_weights, weight_count
 from modeling.active._learner import Learner
 from modeling.active._pool import Floats, Pool
 from modeling.active._vectors import BUCKETS
@@ -25,6 +25,7 @@ CRITICISM = 1.4
 # A learner that has seen labels is moved this much less freely than a cold one.
 WARM = 0.5
 
+_SHARING = np.kron(np.diag([1, CRITICISM]), np.eye(len(ASPECTS)) + 1.1 / len(ASPECTS))
 _threads = ThreadpoolController()
 
 
@@ -86,12 +87,9 @@ def _spread(steps: Floats) -> Floats:
     A change for one aspect is partly shared with the others, so that rare aspects learn too.
     """
     intercepts, slopes, wide = split_weights(steps)
-    by_aspect = wide.reshape(len(wide), 2, len(ASPECTS))
-    shared = by_aspect @ np.full((len(ASPECTS), len(ASPECTS)), 1 / len(ASPECTS))
-    moved = (by_aspect + 1.1 * shared).reshape(-1, ROLES)
+    moved = wide @ _SHARING
     moved[:-BUCKETS] *= MEANING
     moved[-BUCKETS:] *= WORD
-    moved[:, len(ASPECTS) :] *= CRITICISM
     return np.concatenate(
         [INTERCEPT * (intercepts + 2 * intercepts.mean()), SLOPE * slopes, moved.ravel()]
     )
