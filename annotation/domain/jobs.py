@@ -14,8 +14,8 @@ from annotation.models import Job, Member, Role, Study, Worker
 
 logger = logging.getLogger(__name__)
 
-# Slow work has a queue of its own, so that it never holds up the fast learner.
-FAST, SLOW = QUEUES = ("fast", "slow")
+# Each has its own worker, so that hours of training never hold up an upload, nor either a refit.
+FAST, SLOW, TRAINING = QUEUES = ("fast", "slow", "training")
 QUIET_AFTER = timedelta(seconds=60)
 
 
@@ -28,20 +28,20 @@ class Kind:
     function: str
 
 
+_DOMAIN = "annotation.domain"
 KINDS = {
-    "refit": Kind("Refit the fast learner", FAST, "annotation.domain.learning.refit.refit"),
-    "classifier": Kind("Train the full classifier", SLOW, "annotation.domain.learning.full.train"),
-    "tagger": Kind("Train the tagger", SLOW, "annotation.domain.learning.tagger.train"),
-    "shortlist": Kind("Score a shortlist", SLOW, "annotation.domain.learning.shortlist.score"),
-    "assess": Kind("Assess the labels", SLOW, "annotation.domain.learning.assessment.assess"),
-    "tag": Kind("Tag reviews", SLOW, "annotation.domain.tagging.tag_reviews"),
-    "preview": Kind("Check an upload", SLOW, "annotation.domain.uploads.run_preview"),
-    "import": Kind("Import an upload", SLOW, "annotation.domain.uploads.run_import"),
-    "release": Kind("Freeze a release", SLOW, "annotation.domain.releases.freezing.freeze"),
-    "report": Kind("Find contradictions", SLOW, "annotation.domain.reports.analysis.analyse"),
-    "finish import": Kind(
-        "Finish an import", SLOW, "annotation.domain.importing.pipeline.finish_job"
-    ),
+    "refit": Kind("Refit the fast learner", FAST, f"{_DOMAIN}.learning.refit.refit"),
+    "classifier": Kind("Train the full classifier", TRAINING, f"{_DOMAIN}.learning.full.train"),
+    "tagger": Kind("Train the tagger", TRAINING, f"{_DOMAIN}.learning.tagger.train"),
+    "shortlist": Kind("Score a shortlist", TRAINING, f"{_DOMAIN}.learning.shortlist.score"),
+    "measure": Kind("Measure a model", TRAINING, f"{_DOMAIN}.learning.measuring.measure"),
+    "assess": Kind("Assess the labels", SLOW, f"{_DOMAIN}.learning.assessment.assess"),
+    "tag": Kind("Tag reviews", SLOW, f"{_DOMAIN}.tagging.tag_reviews"),
+    "preview": Kind("Check an upload", SLOW, f"{_DOMAIN}.uploads.run_preview"),
+    "import": Kind("Import an upload", SLOW, f"{_DOMAIN}.uploads.run_import"),
+    "finish import": Kind("Finish an import", SLOW, f"{_DOMAIN}.importing.pipeline.finish_job"),
+    "release": Kind("Freeze a release", SLOW, f"{_DOMAIN}.releases.freezing.freeze"),
+    "report": Kind("Find contradictions", SLOW, f"{_DOMAIN}.reports.analysis.analyse"),
 }
 
 

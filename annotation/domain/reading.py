@@ -15,6 +15,7 @@ class Side:
     before: str = ""
     marked: str = ""
     after: str = ""
+    review_id: int | None = None
 
 
 def sides(pair: Pair) -> tuple[Side, Side]:
@@ -30,4 +31,12 @@ def _side(comment: Comment, sentiment: str) -> Side:
         return Side(comment.text, sentiment)
     text, start, end = comment.review.text, comment.start, comment.end
     position = comment.review.position + 1
-    return Side(comment.text, sentiment, position, text[:start], text[start:end], text[end:])
+    return Side(
+        comment.text,
+        sentiment,
+        position,
+        text[:start],
+        text[start:end],
+        text[end:],
+        comment.review_id,
+    )

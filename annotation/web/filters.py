@@ -6,13 +6,14 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from annotation.domain import hours
+from annotation.domain import hours, inbox
 from annotation.domain.jobs import KINDS
 from annotation.models import Job
 
 register = template.Library()
 register.filter(hours.clock)
 register.filter(hours.today)
+register.filter(inbox.unread_count)
 
 # No raw HTML, and no images, which would call other hosts.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")

@@ -75,6 +75,8 @@ def _move_on(request: HttpRequest, member: Member, outcome: str) -> HttpResponse
 
 
 def _next(member: Member) -> dict[str, Any]:
+    if change := guidelines.unseen_change(member):
+        return {"change": change}
     try:
         lease = leases.next_lease(member)
     except NoWorkError as refusal:

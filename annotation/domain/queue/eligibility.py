@@ -7,6 +7,7 @@ from annotation.domain import access, hours
 from annotation.domain.errors import NoWorkError
 from annotation.domain.settling import live_leases
 from annotation.models import Label, Lease, Member, Pair, Reveal, Role
+from annotation.models.training import DrawnPair
 
 
 class UntrainedError(NoWorkError):
@@ -35,10 +36,11 @@ def new_to(member: Member) -> Q:
 
 
 def with_room() -> Q:
-    """Pairs that need more labels than are out on lease."""
+    """Pairs that need more labels than are out on lease, and are not being made gold."""
     held = live_leases().filter(pair=OuterRef("pk")).values("pair").annotate(count=Count("*"))
     # The first test adds nothing to the second, but lets the database use its partial indexes.
-    return Q(needed__gt=0) & Q(needed__gt=Coalesce(Subquery(held.values("count")), 0))
+    room = Q(needed__gt=0) & Q(needed__gt=Coalesce(Subquery(held.values("count")), 0))
+    return room & Q(~Exists(DrawnPair.objects.filter(pair=OuterRef("pk"))))
 
 
 def has_room(pair: Pair, member: Member) -> bool:

@@ -97,11 +97,11 @@ def test_a_message_delivered_to_several_workers_runs_the_job_once(study):
 
 def test_a_queue_is_unattended_until_a_worker_patrols_it(db, clock):
     patrol.patrol("worker", ["fast"])
-    assert jobs.unattended_queues() == ["slow"]
+    assert jobs.unattended_queues() == ["slow", "training"]
 
     clock.advance(minutes=2)
 
-    assert jobs.unattended_queues() == ["fast", "slow"]
+    assert jobs.unattended_queues() == ["fast", "slow", "training"]
 
 
 def test_every_few_labels_ask_for_a_refit(study, cast):
