@@ -10,6 +10,7 @@ from modeling.report._records import Comment, Finding, Report
 _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_RARE_BREAK = re.compile("\r\n|[\r\v\f\x85]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,8 @@ def fold(group: Sequence[Finding]) -> Folded:
 
 
 def harmless(text: str) -> str:
-    """Show each control character as a replacement mark. Whitespace and offsets stay."""
-    return _CONTROL.sub("\ufffd", text)
+    """Show each control character as a replacement mark, and each line break as one kind."""
+    return _CONTROL.sub("\ufffd", _RARE_BREAK.sub("\n", text))
 
 
 def one_line(text: str) -> str:

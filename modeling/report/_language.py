@@ -2,6 +2,7 @@
 
 import re
 
+from corpus.layout import blocks
 from modeling.report._wording import EMPTY, NOT_ENGLISH, READ
 
 
@@ -22,6 +23,7 @@ _FOREIGN = _words("""
     en es est está het il ist jest la las le les los mais muito muy não nicht nie niet non och
     para pas pero por que sehr się sind son sono sont très uma un una und une ve yang är è é
 """)
+_NOTHING = ("", "na", "none", "tbd")
 _LAST_LATIN = "\u024f"
 # English prose has one of those words in every four. Even bare lists have one in thirty.
 _MOST_WORDS_WITHOUT_ENGLISH = 30
@@ -29,12 +31,15 @@ _MOST_WORDS_WITHOUT_ENGLISH = 30
 
 def status_of(text: str) -> str:
     """A short or doubtful text is read: leaving a review out needs evidence."""
-    words = _WORD.findall(text.lower())
-    if not words:
+    # A form's headings are in English, whatever was written under them.
+    prose = " ".join(text[b.start : b.end] for b in blocks(text) if not b.is_underlined)
+    words = _WORD.findall(prose.lower())
+    if "".join(words) in _NOTHING:
         return EMPTY
     english = sum(word in _ENGLISH for word in words)
     letters = "".join(words)
-    is_other_script = 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters)
+    # One Chinese character says as much as several letters, so a third of them is most of a text.
+    is_other_script = 3 * sum(letter > _LAST_LATIN for letter in letters) > len(letters)
     is_other_words = sum(word in _FOREIGN for word in words) > max(english, 1)
     lacks_english = len(words) > _MOST_WORDS_WITHOUT_ENGLISH * (english + 1)
     return NOT_ENGLISH if is_other_script or is_other_words or lacks_english else READ
