@@ -51,7 +51,7 @@ def next_unread(member: Member) -> Label | Question | None:
 
 def read_overruled(member: Member, label_id: int) -> tuple[Label, Decision]:
     label = overruled(member).filter(pk=label_id).first()
-    decision = label and label.pair.decisions.filter(current=True).first()
+    decision = label.pair.decisions.filter(current=True).first() if label else None
     if label is None or decision is None:
         raise NotFoundError("That is not in your inbox.")
     access.reveal(member, [label.pair])

@@ -75,8 +75,8 @@ def gold_pairs(request: HttpRequest, member: Member) -> HttpResponse:
 def promote(request: HttpRequest, member: Member, pair_id: int) -> HttpResponse:
     if request.method == "POST":
         explanation, label = (request.POST.get(name, "") for name in ("text", "label"))
-        decision = promoting.promote(member, pair_id, explanation=explanation, label=label)
-        messages.success(request, f"Saved as gold: {decision}.")
+        saved = promoting.promote(member, pair_id, explanation=explanation, label=label)
+        messages.success(request, f"Saved as gold: {saved}.")
         return go_to(request, member, "gold-pairs", keep_query=True)
     pair, decision = promoting.open_pair(member, pair_id)
     return show_part(
