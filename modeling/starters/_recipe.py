@@ -49,7 +49,7 @@ class Recipe:
     data: Path
     work: Path
     progress: TrainingProgress | None = None
-    teachers: int = 3
+    teachers: int = 2
     graded: int = 20_000
     varied_sentences: int = 60_000
     varied_pairs: int = 80_000
