@@ -33,8 +33,8 @@ def compare(old: str, new: str) -> list[Passage]:
         headings = [line for line in before[: edit.start] if line.startswith("#")]
         opens_section = (added.strip() or removed.strip()).startswith("#")
         heading = headings[-1].strip("# ") if headings and not opens_section else ""
-        if removed.split() != added.split():
-            passages.append(Passage(heading, _runs(removed.strip(), added.strip())))
+        if _plain(removed).split() != _plain(added).split():
+            passages.append(Passage(heading, _runs(_plain(removed), _plain(added))))
     return passages
 
 
@@ -83,6 +83,11 @@ def _apply(lines: list[str], start: int, end: int, edits: set[_Edit]) -> list[st
         result += [*lines[start : edit.start], *edit.lines]
         start = edit.end
     return result + lines[start:end]
+
+
+def _plain(markdown: str) -> str:
+    """Without the marks for headings and bold, which mean nothing to a reader."""
+    return re.sub(r"^#+ |\*\*", "", markdown, flags=re.MULTILINE).strip()
 
 
 def _runs(old: str, new: str) -> list[tuple[str, str]]:

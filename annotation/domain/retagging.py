@@ -96,7 +96,7 @@ def correct_comment(
     """Swap one (aspect, sentiment) of a comment for another, or none. Hold the study's row."""
     pairs = list(pairs_resting_on(comment, *wrong).values_list("pk", flat=True))
     review = comment.review and current_version(comment.review)
-    span = review and _span_in(review, comment)
+    span = _span_in(review, comment) if review else None
     # One tag on an untagged review would make it pass for tagged, so only its pairs change.
     if review is None or review.tags is None or span is None:
         return Outcome(excluded=_exclude(member, _locked(comment.paper).filter(pk__in=pairs)))

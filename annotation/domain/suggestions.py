@@ -1,6 +1,7 @@
 """Annotators flag wrong tags and propose missed pairs; experts confirm or reject them."""
 
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -143,7 +144,7 @@ def _check_tag(aspect: str, sentiment: str) -> None:
 
 
 def _suggest(
-    member: Member, kind: Suggestion.Kind, comment: Comment, *, note: str, **what: object
+    member: Member, kind: Suggestion.Kind, comment: Comment, *, note: str, **what: Any
 ) -> Suggestion:
     suggestion, _ = Suggestion.objects.update_or_create(
         study=member.study,

@@ -40,5 +40,11 @@
   const form = document.querySelector("[data-unsaved]");
   form?.addEventListener("input", () => (form.dataset.unsaved = "yes"));
   form?.addEventListener("submit", () => (form.dataset.unsaved = ""));
+  // A long review has a field for each sentence, and the server takes only so many.
+  form?.addEventListener("formdata", ({ formData }) => {
+    const chosen = formData.getAll("add").filter(Boolean);
+    formData.delete("add");
+    for (const tag of chosen) formData.append("add", tag);
+  });
   window.addEventListener("beforeunload", (event) => form?.dataset.unsaved && event.preventDefault());
 })();

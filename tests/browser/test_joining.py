@@ -8,7 +8,7 @@ from tests.factories import PASSWORD, ingest, review
 pytestmark = pytest.mark.browser
 
 
-def test_a_newcomer_joins_then_flags_and_proposes_by_keyboard(study, cast, live_server, open_site):
+def test_a_newcomer_flags_and_proposes_by_keyboard(study, cast, live_server, open_site, page_of):
     first = review(("It reads well.", "clarity_positive"), ("Proofs hold.", "substance_positive"))
     second = review(("It is muddled.", "clarity_negative"), ("Lemmas fail.", "soundness_negative"))
     ingest(study, records.Paper("p", (first, second)))
@@ -43,3 +43,12 @@ def test_a_newcomer_joins_then_flags_and_proposes_by_keyboard(study, cast, live_
     )
     assert (proposal.comment.text, proposal.other.text) == ("Proofs hold.", "Lemmas fail.")
     assert (proposal.aspect, proposal.sentiment) == ("soundness", "positive")
+
+    page = page_of(cast.eve)
+    page.goto("/studies/trial/suggestions/")
+    leave_by("c")
+    expect(page.get_by_role("status")).to_have_text("Confirmed. Pairs: 1 excluded.")
+    page.get_by_role("link", name="Review 1 and its tags").click()
+    page.get_by_label("Add a tag to sentence 2").select_option(label="Soundness, positive")
+    page.get_by_role("button", name="Save the tags").click()
+    expect(page.get_by_role("status")).to_have_text("The tags are saved. Pairs: 1 made.")

@@ -7,7 +7,7 @@ from annotation.domain.errors import NotAllowedError, RuleError
 from annotation.models import Role
 from tests.factories import make_member
 
-BASE = "## Rules\n\nRead both reviews first.\n\nIgnore typos.\n"
+BASE = "## Rules\n\nRead both reviews **first**.\n\nIgnore typos.\n"
 
 
 def test_two_edits_of_one_version_are_both_kept(study, cast):
