@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from annotation.domain import access, guidelines
-from annotation.models import Label, Member, Pair, Review, Role, Study, Value
+from annotation.domain.gold import supply
+from annotation.models import Label, Member, Pair, Review, Role, Study
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,13 @@ def _guidelines(study: Study) -> Step:
 
 
 def _gold(study: Study) -> Step:
-    gold = study.pairs.filter(gold=True)
-    c, n = (gold.filter(label=value).count() for value in (Value.C, Value.N))
-    status = f"{_count(c + n, 'gold pair')}: {c:,} C and {n:,} N."
+    found = supply.measure(study)
+    status = f"Gold pairs: {found.gold}."
     if not study.training_required:
         status += " Training is off, so only hidden checks use them."
-        return Step("Make gold pairs", c + n > 0, status, "gold", optional=True)
-    each = study.first_round_size // 2 + study.second_round_size // 2
-    total = study.first_round_size + study.second_round_size
-    status += f" The two training rounds take {total:,}, half of them C."
-    return Step("Make gold pairs", min(c, n) >= each and c + n >= total, status, "gold")
+        return Step("Make gold pairs", bool(found.gold), status, "gold", optional=True)
+    status += f" The two training rounds take {found.training.wanted}."
+    return Step("Make gold pairs", not found.training.missing, status, "gold")
 
 
 def _people(study: Study) -> Step:

@@ -27,6 +27,7 @@ from annotation.models import (
     Role,
 )
 from annotation.models.suggestions import TagExclusion
+from annotation.models.training import DrawnPair
 from corpus.records import ASPECTS, SENTIMENTS, SUMMARY, Span, Tag
 from corpus.sentences import split_sentences
 
@@ -136,12 +137,11 @@ def _retag(
     review.tag_source = Review.TagSource.EXPERT
     review.save(update_fields=["tags", "tag_source"])
 
-    # A pair that was ever served may still be answered from an open tab, which would bring a
-    # merely withdrawn one back.
-    met = [Exists(table.objects.filter(pair=OuterRef("pk"))) for table in (Lease, Label, Decision)]
-    excluded = _exclude(
-        member, pairs.filter(Q(named=True) | met[0] | met[1] | met[2], pk__in=wrong)
-    )
+    # A pair that was ever served or drawn for gold may still be answered from an open tab,
+    # which would bring a merely withdrawn one back.
+    tables = (Lease, DrawnPair, Label, Decision)
+    met = [Exists(table.objects.filter(pair=OuterRef("pk"))) for table in tables]
+    excluded = _exclude(member, pairs.filter(Q(*met, named=True, _connector=Q.OR), pk__in=wrong))
     restored = _restore(member, review, listed, before)
     made = merging.refresh_pairs(member.study, [review.paper])
     was = {pair.pk for pair in listed if pair.withdrawn}

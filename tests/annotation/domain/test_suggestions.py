@@ -3,9 +3,11 @@ import pytest
 from annotation.domain import adjudication, bars, labelling, retagging, suggestions
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
+from annotation.domain.gold import drawing
 from annotation.domain.queue import leases
 from annotation.domain.retagging import Outcome
 from annotation.models import Review
+from annotation.models.training import DrawnPair
 from corpus import records
 from corpus.records import Tag
 from tests.factories import add_gold, add_papers, ingest, label_next, paper, review, row
@@ -56,6 +58,13 @@ def test_an_answer_from_an_open_tab_does_not_bring_a_wrong_pair_back(study, cast
     labelling.submit(cast.ann, lease.token, Answer("n"))
     retagging.correct_tags(cast.eve, pair.second.review_id)
     assert (states(study), study.labels.count()) == (["excluded"], 1)
+
+
+def test_a_pair_drawn_for_gold_is_excluded_and_not_merely_withdrawn(study, cast):
+    [pair] = add_papers(study)
+    drawing.draw(cast.eve, 1)
+    assert DrawnPair.objects.get().pair == pair
+    assert remove_tags(cast.eve, pair.first)[1] == Outcome(excluded=1)
 
 
 def test_a_corrected_aspect_makes_the_pairs_that_it_should(study, cast, missed):
