@@ -11,7 +11,7 @@ from annotation.domain.reliability import Slice
 from annotation.models import Member, Role, Value
 from modeling.agreement import Estimate, cohen_kappa, raw_agreement, specific_agreement
 
-_NO_ANSWERS = Estimate(None, None, None, 0, "Nobody else has answered a gold pair.")
+_NO_ANSWERS = Estimate(None, None, None, 0, "There are no answers on gold pairs to measure.")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from django.db.models import Case, CharField, Value, When
+from django.db.models import Case, CharField, IntegerField, Value, When
 from django.db.models.functions import Cast, Left
 from numpy.typing import NDArray
 
@@ -56,15 +56,16 @@ class Ballots:
     def __init__(self, member: Member) -> None:
         access.require(member, Role.ADMIN, Role.EXPERT)
         labels = Label.objects.for_agreement().filter(study=member.study)
-        # The day comes as text, since making 100,000 datetimes would double the time to load.
+        # Text and a number, since Django's conversion of each row to a datetime or bool is slow.
+        held_out = Cast("pair__held_out", IntegerField())
         day = Case(
             When(source=Label.Source.IMPORTED, then=Value(_NO_DATE)),
             default=Left(Cast("created_at", CharField()), len(_NO_DATE)),
         )
-        fields = ("pair", "member", "value", "pair__paper", "pair__aspect", "pair__held_out")
-        rows = list(labels.values_list(*fields, day))
-        columns = list(zip(*rows, strict=True)) or [()] * 7
-        self._votes: Votes[int] = Votes(zip(*columns[:4], strict=True))
+        fields = ("pair", "member", "value", "pair__paper", "pair__aspect")
+        rows = list(labels.values_list(*fields, held_out, day))
+        columns = [[row[position] for row in rows] for position in range(len(fields) + 2)]
+        self._votes: Votes[int] = Votes(row[:4] for row in rows)
         self._pairs = np.unique(np.array(columns[0], np.int64), return_inverse=True)[1]
         self._members = np.array(columns[1], np.int64)
         self._values = np.array(columns[2], str)

@@ -19,6 +19,7 @@ from django.db.models import (
     When,
 )
 from django.db.models import Value as Constant
+from django.db.models.lookups import Exact
 
 from annotation.models import Bar, Label, Lease, Member, Pair, Reveal, Study
 
@@ -50,7 +51,8 @@ def staff(study: Study) -> Staff:
 
 def count_by_cause(study: Study) -> dict[str, int]:
     """Each stuck pair is counted once, under the first of the `CAUSES` that it has."""
-    rows = _unlabellable(study).values_list("cause").annotate(count=Count("pk"))
+    pairs, why = _unlabellable(study)
+    rows = pairs.values_list(why).annotate(count=Count("pk"))
     found = dict(rows) | {_expert_cause(study): _undecidable(study).count()}
     return {cause: found[cause] for cause in CAUSES if found.get(cause)}
 
@@ -58,10 +60,12 @@ def count_by_cause(study: Study) -> dict[str, int]:
 def with_cause(study: Study, cause: str) -> QuerySet[Pair]:
     if cause in FOR_EXPERTS:
         return _undecidable(study) if cause == _expert_cause(study) else Pair.objects.none()
-    return _unlabellable(study).filter(cause=cause)
+    pairs, why = _unlabellable(study)
+    return pairs.filter(Exact(why, cause))
 
 
-def _unlabellable(study: Study) -> QuerySet[Pair]:
+def _unlabellable(study: Study) -> tuple[QuerySet[Pair], Case]:
+    """The open pairs that cannot be filled, and an expression for each one's cause."""
     ids = list(_annotators(study).values_list("pk", flat=True))
     labels = Label.objects.filter(current=True)
     skips = Lease.objects.filter(state=Lease.State.SKIPPED)
@@ -84,7 +88,7 @@ def _unlabellable(study: Study) -> QuerySet[Pair]:
         default=False,
         output_field=BooleanField(),
     )
-    return study.pairs.filter(stuck, state=Pair.State.OPEN).annotate(cause=cause)
+    return study.pairs.filter(stuck, state=Pair.State.OPEN), cause
 
 
 def _undecidable(study: Study) -> QuerySet[Pair]:

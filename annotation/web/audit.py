@@ -18,7 +18,7 @@ class LogForm(forms.Form):
         super().__init__(request.GET)
         self.member = member
         people = member.study.members.order_by("name").values_list("pk", "name")
-        choices = {
+        choices: dict[str, list[tuple[int | str, str]]] = {
             "person": [("", "Anyone"), *people, (_COMMAND_LINE, audit_log.COMMAND_LINE)],
             "action": [("", "Any"), *((action, action) for action in audit_log.actions(member))],
         }

@@ -69,9 +69,10 @@ def _x_ticks(series: Sequence[Series], spec: str, span: Sequence[float]) -> dict
         return {tick: format(tick, spec) for tick in draw.round_ticks([*numbers, *span])}
     first, last = min(days), max(days)
     if first == last:
-        first, last = first - 1, last + 1
+        first -= 1
     step = math.ceil((last - first) / 5)
-    ticks = map(date.fromordinal, range(first, last + step, step))
+    # Counted back from the last day, so that the axis does not run into the future.
+    ticks = map(date.fromordinal, range(last, first - step, -step))
     long = last - first > 330
     return {d.toordinal(): f"{d:%b %Y}" if long else f"{d.day} {d:%b}" for d in ticks}
 

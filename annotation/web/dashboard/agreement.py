@@ -54,7 +54,7 @@ def agreement(request: HttpRequest, member: Member) -> HttpResponse:
         (ASPECT_NAMES[aspect], _link(in_view, aspect=aspect), _columns(figures))
         for aspect, figures in ballots.by_aspect(chosen, couple).items()
     ]
-    figures = ballots.figures(chosen, couple)
+    matrix, couples = _couples(ballots.kappas(chosen), names, query)
     return show(
         request,
         member,
@@ -62,7 +62,7 @@ def agreement(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         couple=couple,
         title=title,
-        figures=figures,
+        figures=ballots.figures(chosen, couple),
         aspects=tables.table(aspects),
         trend=_trend_chart(ballots.trend(chosen, couple)),
         confusion=tables.grid(ballots.confusion(chosen, couple), who[0], who[1], **of_pairs),
@@ -71,13 +71,14 @@ def agreement(request: HttpRequest, member: Member) -> HttpResponse:
             gold.confusion(person), names[person] if person else "Anyone", "Gold", **of_pairs
         ),
         barred=member.bars.exists(),
-        **_couples(ballots.kappas(chosen), names, query),
+        matrix=matrix,
+        couples=couples,
     )
 
 
 def _couples(
     kappas: dict[tuple[int, int], Estimate], names: Names, query: dict[str, str]
-) -> dict[str, object]:
+) -> tuple[tables.Matrix, tables.Table]:
     """The kappa matrix, and the same couples as a list with the lowest kappa first."""
     people = sorted({pk for couple in kappas for pk in couple}, key=names.__getitem__)
     squares, listed = {}, []
@@ -89,7 +90,7 @@ def _couples(
     listed.sort(key=lambda row: math.inf if row[2][0].value is None else row[2][0].value)
     rows = [(names[one], [squares.get((one, other)) for other in people]) for one in people]
     matrix = tables.Matrix([names[pk] for pk in people], rows)
-    return {"matrix": matrix, "couples": tables.table(listed)}
+    return matrix, tables.table(listed)
 
 
 def _gold_table(gold: GoldAnswers, names: Names, query: dict[str, Any]) -> tables.Table | None:
@@ -125,7 +126,7 @@ def _columns(figures: Figures) -> list[Estimate]:
     return [figures.kappa, figures.alpha, figures.raw, figures.on_c]
 
 
-def _link(query: dict[str, Any], **more: object) -> str:
+def _link(query: dict[str, Any], **more: str | int) -> str:
     return f"?{urlencode(query | more)}"
 
 

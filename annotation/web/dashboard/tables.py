@@ -81,8 +81,10 @@ def table(rows: Iterable[tuple[str, str, Sequence[Estimate]]]) -> Table:
 def square(couple: str, url: str, kappa: Estimate) -> Square:
     value = _value(kappa, digits=2)
     detail = list(filter(None, [_interval(kappa), f"n = {kappa.n:,}"]))
-    shade = 0 if kappa.value is None else 1 + (kappa.value >= 0.6) + (kappa.value >= 0.8)
     description = f"{couple}: {value}, {', '.join(detail)}. {kappa.reason}".rstrip()
+    if kappa.reason:
+        detail.append("see the notes")
+    shade = 0 if kappa.value is None else 1 + (float(value) >= 0.6) + (float(value) >= 0.8)
     return Square(url, value, detail, description, shade)
 
 

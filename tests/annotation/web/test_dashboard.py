@@ -84,6 +84,7 @@ def test_only_admins_see_the_cost(study, cast, client_of):
         "day": end.date(),
         "user": cast.ann.user,
     }
+    span["day_ends_at"] = end
     WorkSpan.objects.create(member=cast.ann, hourly_rate=Decimal("21.10"), currency="EUR", **span)
     assert "Cost so far 31.65 EUR" in words(client_of(cast.admin).get(at(study, "dashboard")))
     assert "31.65" not in words(client_of(cast.eve).get(at(study, "dashboard")))
