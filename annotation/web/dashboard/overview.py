@@ -15,7 +15,7 @@ from annotation.web.pages import show, study_view
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     study, ballots = member.study, Ballots(member)
     total = progress.measure(study).total
-    causes = stuck.count_by_cause(study)
+    causes, unattended = stuck.count_by_cause(study), jobs.unattended_queues()
     return show(
         request,
         member,
@@ -30,7 +30,8 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         stuck=[(cause, stuck.CAUSES[cause], count) for cause, count in causes.items()],
         stuck_count=sum(causes.values()),
         staff=stuck.staff(study),
-        unattended=jobs.unattended_queues(),
+        unattended=unattended,
+        attended=len(jobs.QUEUES) - len(unattended),
         charts=[_states(total), _days(study)],
     )
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from sklearn.metrics import cohen_kappa_score
 
+from annotation.domain.jobs import QUEUES
 from annotation.models import Worker
 from annotation.models.hours import WorkSpan
 from corpus import records
@@ -102,7 +103,7 @@ def test_the_overview_warns_of_stuck_pairs_and_of_no_worker(study, cast, client_
     assert list(client.get(link).context["page"]) == list(study.pairs.filter(votes=0))
 
     change(cast.cat, paused=False)
-    for queue in ("fast", "slow"):
+    for queue in QUEUES:
         Worker.objects.create(name="worker", queue=queue, seen_at=timezone.now())
     assert "notice warning" not in client.get(at(study, "dashboard")).text
 
