@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from annotation.domain import access, audit, jobs
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.models import Member, Role, Study, TrainedModel
-from annotation.models.learning import Pin
+from annotation.models.learning import Opinion, Pin
 
 Kind = TrainedModel.Kind
 
@@ -25,6 +25,11 @@ def is_pinned(study: Study, kind: Kind) -> bool:
 def usable(study: Study, kind: Kind) -> QuerySet[TrainedModel]:
     """The models whose weights are still kept, latest first."""
     return study.trained_models.filter(kind=kind, weights__isnull=False).order_by("-id")
+
+
+def opinions(study: Study) -> QuerySet[Opinion]:
+    """The scores that the full classifier in use has given."""
+    return Opinion.objects.filter(pair__study=study, model=in_use(study, Kind.FULL))
 
 
 def predecessor(model: TrainedModel) -> TrainedModel | None:

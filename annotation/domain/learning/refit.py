@@ -1,129 +1,126 @@
 """Refit the fast learner, and put the most useful pairs first."""
 
-import dataclasses
-from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from django.db.models import Sum
-from django.db.models.functions import Length
 
-from annotation.domain.batches import in_batches, update_rows
-from annotation.domain.learning import vectors
+from annotation.domain import jobs
+from annotation.domain.learning import (
+    choosing,
+    ordering,
+    outlook,
+    schedule,
+    shortlist,
+    snapshot,
+    storage,
+    vectors,
+)
 from annotation.domain.working import Run
-from annotation.models import Label, Pair, Review, Study, TrainedModel, Value
-from corpus.splits import TRAIN, VALIDATION
-from modeling import active, metrics
+from annotation.models import Job, Study, TrainedModel
+from annotation.models.learning import Weights
+from modeling import active
+from modeling.errors import ModelError
 
-_CHARACTERS_PER_WORD = 6
+# A big study is encoded over several refits, each of which reorders what it can. The first takes
+# this many comments, and each later one as many as there are already, up to the most.
+FIRST_ROUND, LARGEST_ROUND = 1000, 10_000
+KEPT_RUNS = 20
+
+_KIND = TrainedModel.Kind.FAST
 
 
 def refit(run: Run) -> str:
     study = run.study
-    pairs = list(
-        study.pairs.filter(withdrawn=False)
-        .order_by("id")
-        .values_list(
-            *("id", "first", "second", "aspect", "first_sentiment"),
-            *("paper", "paper__split", "state", "label", "needed"),
-            named=True,
-        )
-    )
-    if not pairs:
+    _forget_old_runs(study)
+    rows = snapshot.rows_of(study)
+    if not rows:
         return "The study has no pairs yet."
-    run.report("Loading the encoder")
-    features = vectors.features()
-    pool = _pool(run, pairs)
+    run.report("Reading the comments' features")
+    taken = snapshot.take(rows, _encode_some(run, rows))
+    pairs, features = taken.pairs, vectors.features()
 
     run.report("Fitting")
-    targets = _targets(study, pairs)
-    labelled = list(targets)
-    learner = active.fit(pool, labelled, list(targets.values()), start=features.starter)
-    probabilities = learner.probabilities(pool)
-    waiting = [i for i, pair in enumerate(pairs) if pair.needed and pair.paper__split == TRAIN]
-    scores = active.priorities(
-        study.strategy, pool, probabilities, labelled=labelled, exploration=0.1, seed=run.job.pk
+    lessons = snapshot.lessons(study, pairs)
+    learner = active.fit(
+        taken.pool, lessons.places, lessons.targets, lessons.weights, start=features.starter
     )
-    visits = active.plan_visits(pool, scores, waiting=waiting, words=_words(study))
+    fitted = learner.probabilities(taken.pool)
+    pinned = _pinned_learner(study)
+    probabilities = pinned.probabilities(taken.pool) if pinned else fitted
+    count = ordering.reorder(run, taken, probabilities)
+    model = _keep(run, learner, trained_on=len(lessons.places))
 
-    # One number orders the queue: worthwhile pairs first, by paper, then by their own score.
-    # It starts above the random order, below 1, that pairs have until they are first ranked.
-    waiting.sort(
-        key=lambda i: (visits.worthwhile[i], visits.paper_priorities[pairs[i].paper], scores[i])
-    )
-    rows = [
-        (1 + rank, bool(visits.worthwhile[i]), float(probabilities[i]), pairs[i].id)
-        for rank, i in enumerate(waiting)
-    ]
-    _store_order(run, rows)
+    run.report("Measuring")
+    complete = len(pairs) == len(rows)
+    _measure(run, model, taken, fitted=fitted, in_use=probabilities if complete else None)
+    storage.prune(study, _KIND)
+    message = f"Reordered {count:,} pairs" + (" with the pinned learner." if pinned else ".")
+    if not complete:
+        jobs.request(study, "refit")
+        return f"{message} The next run encodes more of the other {len(rows) - len(pairs):,}."
+    shortlist.top_up(study, pairs, probabilities)
+    schedule.after_refit(study)
+    return message
+
+
+def _encode_some(run: Run, rows: Sequence[snapshot.Row]) -> vectors.Vectors:
+    """The study's vectors after one round of encoding: paper by paper, labelled ones first."""
+    known = vectors.cached(run.study)
+    lacking = [row for row in rows if row.first not in known or row.second not in known]
+    if lacking:
+        begun = {row.paper for row in rows if not row.untouched}
+        lacking.sort(key=lambda row: (row.paper not in begun, row.paper))
+        comments = dict.fromkeys(c for row in lacking for c in (row.first, row.second))
+        size = min(max(len(known), FIRST_ROUND), LARGEST_ROUND)
+        known |= vectors.encode(run, [c for c in comments if c not in known][:size])
+    return known
+
+
+def _pinned_learner(study: Study) -> active.Learner | None:
+    model = choosing.in_use(study, _KIND) if choosing.is_pinned(study, _KIND) else None
+    if model and model.base != vectors.features().key:
+        raise ModelError("The pinned fast learner was fitted with another encoder. Unpin it.")
+    return active.Learner.from_bytes(model.weights.data) if model else None
+
+
+def _keep(run: Run, learner: active.Learner, *, trained_on: int) -> TrainedModel:
+    study, features = run.study, vectors.features()
     with run.write():
-        study.trained_models.filter(kind=TrainedModel.Kind.FAST, in_use=True).update(in_use=False)
-        TrainedModel.objects.update_or_create(
+        # Labels may already name the model of an attempt that was killed at the very end.
+        TrainedModel.objects.filter(job=run.job).update(job=None)
+        model = study.trained_models.create(
             job=run.job,
-            defaults={
-                "study": study,
-                "kind": TrainedModel.Kind.FAST,
-                "base": features.key,
-                "device": features.device_name,
-                "strategy": study.strategy,
-                "trained_on": len(labelled),
-                "scores": _validation_scores(pairs, probabilities),
-                "in_use": True,
-            },
+            kind=_KIND,
+            base=features.key,
+            device=features.device_name,
+            strategy=study.strategy,
+            trained_on=trained_on,
         )
-    return f"Reordered {len(waiting):,} pairs."
+        Weights.objects.create(model=model, data=learner.to_bytes())
+        if not choosing.promote(model):
+            # Labels take their strategy from the learner in use.
+            study.trained_models.filter(kind=_KIND, in_use=True).update(strategy=study.strategy)
+    return model
 
 
-def _pool(run: Run, pairs: list[Any]) -> active.Pool:
-    comments = sorted({comment for pair in pairs for comment in (pair.first, pair.second)})
-    row = {comment: number for number, comment in enumerate(comments)}
-    return active.Pool(
-        vectors=vectors.vectors_of(run, comments),
-        first=[row[pair.first] for pair in pairs],
-        second=[row[pair.second] for pair in pairs],
-        aspects=[pair.aspect for pair in pairs],
-        sentiments=[pair.first_sentiment for pair in pairs],
-        papers=[pair.paper for pair in pairs],
-    )
+def _measure(
+    run: Run,
+    model: TrainedModel,
+    taken: snapshot.Snapshot,
+    *,
+    fitted: np.ndarray,
+    in_use: np.ndarray | None,
+) -> None:
+    """`in_use` is None while some pairs have no probability, which an outlook needs."""
+    model.scores = outlook.validation_scores(run.study, taken.pairs, fitted)
+    latest = None if in_use is None else outlook.work_out(run.study, taken.pairs, in_use)
+    with run.write():
+        model.save(update_fields=["scores"])
+        if latest:
+            latest.save()
 
 
-def _targets(study: Study, pairs: list[Any]) -> dict[int, float]:
-    """By place in the pool: a train pair's final label, or else its share of C votes so far."""
-    unsettled = Label.objects.votes().filter(
-        pair__study=study,
-        pair__state__in=[Pair.State.OPEN, Pair.State.CONFLICT],
-        value__in=[Value.C, Value.N],
-    )
-    votes = defaultdict(list)
-    for pair_id, value in unsettled.values_list("pair", "value"):
-        votes[pair_id].append(value)
-    return {
-        place: values.count(Value.C) / len(values)
-        for place, pair in enumerate(pairs)
-        if pair.paper__split == TRAIN
-        and (values := [pair.label] if pair.label else votes.get(pair.id))
-    }
-
-
-def _words(study: Study) -> dict[Any, int]:
-    reviews = Review.objects.filter(paper__study=study, current=True)
-    lengths = reviews.values_list("paper").annotate(length=Sum(Length("text")))
-    return {paper: length // _CHARACTERS_PER_WORD for paper, length in lengths}
-
-
-def _store_order(run: Run, rows: list[tuple[int, bool, float, int]]) -> None:
-    rows.sort(key=lambda row: row[-1])
-    for number, batch in enumerate(in_batches(rows, 2000)):
-        run.report("Reordering the queue", number * 2000, len(rows))
-        with run.write():
-            update_rows(Pair, ["priority", "useful", "probability"], batch)
-
-
-def _validation_scores(pairs: list[Any], probabilities: np.ndarray) -> dict[str, Any]:
-    places = [i for i, pair in enumerate(pairs) if pair.label and pair.paper__split == VALIDATION]
-    truth = [pairs[i].label == Value.C for i in places]
-    if len(set(truth)) < 2:
-        return {}
-    papers = [pairs[i].paper for i in places]
-    scores = metrics.pair_scores(truth, probabilities[places], papers, resamples=200)
-    return dataclasses.asdict(scores)
+def _forget_old_runs(study: Study) -> None:
+    ended = study.jobs.filter(kind="refit").exclude(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    old = list(ended.order_by("-id").values_list("pk", flat=True)[KEPT_RUNS - 1 :][:500])
+    Job.objects.filter(pk__in=old).delete()
