@@ -1,6 +1,6 @@
 """The choices that a person can make about how their files are read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from corpus.columns import PAIR_FIELDS, REVIEW_FIELDS, ColumnMapping, mapped
@@ -24,8 +24,19 @@ class Limits:
     reviews_per_paper: int = 200
 
 
-def _ignore(message: str) -> None:
-    """Drop a warning that nobody asked to hear."""
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    """A file's format. A table has a `kind`, "reviews" or "pairs", and its fields' columns."""
+
+    file: str
+    format: str
+    kind: str = ""
+    columns: tuple[str, ...] = ()
+    matched: Mapping[str, str] = field(default_factory=dict)
+
+
+def _ignore(news: object) -> None:
+    """Drop what nobody asked to hear."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,12 +47,14 @@ class ReadOptions:
     `text` may have a list of columns, which are joined under their names.
     `encoding` is for text files with no byte order mark; by default it is recognised.
     `warn` hears of everything that was skipped, left out or assumed.
+    `recognised` hears of each file's format.
     """
 
     columns: ColumnMapping = field(default_factory=dict)
     keep_confidential: bool = False
     encoding: str | None = None
     warn: Callable[[str], None] = _ignore
+    recognised: Callable[[Recognised], None] = _ignore
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:

@@ -7,7 +7,8 @@ from typing import IO, Any
 
 from corpus.errors import InputError, Origin
 
-_ROWS_PER_GROUP = 20_000
+DTYPES: dict[type, str] = {str: "string", int: "int64", float: "float64", bool: "bool"}
+_ROWS_PER_GROUP = 10_000
 
 
 def load_pyarrow(origin: Origin | None = None) -> Any:
@@ -32,8 +33,7 @@ def write_parquet(
     """
     pyarrow = load_pyarrow()
     kinds = {"pair_id": int, **(types or {})}
-    names = {str: "string", int: "int64", float: "float64", bool: "bool"}
-    schema = pyarrow.schema([(name, names[kinds.get(name, str)]) for name in columns])
+    schema = pyarrow.schema([(name, DTYPES[kinds.get(name, str)]) for name in columns])
     remaining = iter(rows)
     with pyarrow.parquet.ParquetWriter(target, schema, compression="snappy") as writer:
         while group := list(itertools.islice(remaining, _ROWS_PER_GROUP)):

@@ -1,9 +1,11 @@
 """Records from files of any known format, recognised by their content."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
 from corpus.columns import UnfamiliarColumnsError, familiarity, mapped
 from corpus.errors import InputError, Origin
@@ -12,17 +14,26 @@ from corpus.files.columnar import parquet_records
 from corpus.files.decoding import bounded_lines, encoding_of, text_of
 from corpus.files.delimited import delimited_table
 from corpus.files.jsonstream import json_records
-from corpus.files.sources import Source, sources
+from corpus.files.sources import OpenFile, Source, open_sources, sources
 from corpus.files.unknown import UnknownFormatError
 from corpus.files.workbooks import workbook_tables
-from corpus.options import Limits, ReadOptions
+from corpus.options import Limits, ReadOptions, Recognised
 from corpus.readers.context import Context
 from corpus.readers.dispatch import Dispatch
 from corpus.readers.hotcrp import hotcrp_pieces, is_hotcrp
 from corpus.records import Pair, Paper
 from corpus.values import key
 
-__all__ = ["Limits", "ReadOptions", "UnfamiliarColumnsError", "read", "read_pairs", "read_papers"]
+__all__ = [
+    "Limits",
+    "OpenFile",
+    "ReadOptions",
+    "Recognised",
+    "UnfamiliarColumnsError",
+    "read",
+    "read_pairs",
+    "read_papers",
+]
 
 _Records = Iterator[Paper | Pair]
 # Beside the data in a folder, these may quote a header without being a table.
@@ -31,7 +42,7 @@ _HEAD = 1 << 16
 _JSON = re.compile(r"(?:[\s\ufeff]|(?://|```).*\n)*+(?:\[\s*+)*+(?:\{|(?<=[\[\s])(?:\]|\Z))")
 
 
-def read(paths: Iterable[str | Path], *, options: ReadOptions | None = None) -> _Records:
+def read(paths: Iterable[str | Path | OpenFile], *, options: ReadOptions | None = None) -> _Records:
     """Stream the records in some files, folders and archives, or raise `InputError`.
 
     An error can come after any number of records, so publish nothing until the last. Papers that
@@ -40,8 +51,12 @@ def read(paths: Iterable[str | Path], *, options: ReadOptions | None = None) -> 
     context = Context(options or ReadOptions())
     with closing(Dispatch(context)) as dispatch:
         files = _Files(context, dispatch)
-        for path in paths:
-            yield from files.under(Path(path))
+        for is_open, group in itertools.groupby(paths, lambda path: isinstance(path, OpenFile)):
+            if is_open:
+                yield from files.among(cast(list[OpenFile], list(group)))
+            else:
+                for path in group:
+                    yield from files.under(Path(cast(str, path)))
         _refuse_unused_mapping(context)
         for record in dispatch.finish():
             context.check_review_count(record, len(record.reviews))
@@ -81,6 +96,11 @@ class _Files:
         found = sources(path, self._budget, self._options.warn)
         parts = ((self._records(source), source.named) for source in found)
         yield from self._some_of(parts, Origin(str(path)))
+
+    def among(self, files: Sequence[OpenFile]) -> _Records:
+        found = open_sources(files, self._budget)
+        parts = ((self._records(source), source.named) for source in found)
+        yield from self._some_of(parts, Origin(files[0].name if len(files) == 1 else "The upload"))
 
     def _some_of(self, parts: Iterable[tuple[_Records, bool]], whole: Origin) -> _Records:
         """Read the files of a folder or the sheets of a workbook, of which one must be known."""
@@ -125,6 +145,7 @@ class _Files:
                 yield from self._dispatch.records(json_records(text, name=name, limit=limit))
                 return
             if is_hotcrp(head) and self._familiarity(re.split("[,;\t]", head.split("\n")[0])) < 2:
+                self._context.recognise(name, "HotCRP")
                 lines = bounded_lines(text, name=name, limit=limit)
                 for piece in hotcrp_pieces(lines, name, self._context):
                     self._dispatch.gathered.add(piece)

@@ -49,7 +49,7 @@ def write_pairs(
     """
     rows = (pair_row(pair, columns) for pair in pairs)
     if format == "jsonl":
-        return (_json_line(dict(zip(columns, row, strict=True))) for row in rows)
+        return write_jsonl(rows, columns=columns)
     if format == "csv":
         return write_csv(rows, columns=columns, echo=echo)
     raise ValueError(f"pairs are written as csv or jsonl, not {format}")
@@ -72,6 +72,11 @@ def write_csv(
         cells = ["" if value is None else str(value) for value in row]
         # Most cells start with a letter or a digit, and testing for that is quickest.
         yield _csv_line([cell if cell[:1].isalnum() else guard(cell) for cell in cells])
+
+
+def write_jsonl(rows: Iterable[Sequence[object]], *, columns: Sequence[str]) -> Iterator[str]:
+    """Yield any table as JSON Lines, with its text exactly as it is."""
+    return (_json_line(dict(zip(columns, row, strict=True))) for row in rows)
 
 
 def _csv_line(cells: Iterable[str]) -> str:

@@ -5,13 +5,14 @@ shown in messages, so no archive can choose where anything is written.
 """
 
 import gzip
+import io
 import re
 import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -46,6 +47,24 @@ class Source:
         head = self.stream.read(size)
         self.stream.seek(0)
         return head
+
+
+@dataclass(frozen=True, slots=True)
+class OpenFile:
+    """A file that has no path, such as an upload. `open` gives it as a seekable stream."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+def open_sources(files: Sequence[OpenFile], budget: Budget) -> Iterator[Source]:
+    """Yield every plain file in these. Several are read like a folder of them."""
+    for file in files:
+        name = _printable(file.name)
+        budget.count_files(1, name)
+        with file.open() as stream:
+            budget.count_stored(stream.seek(0, io.SEEK_END), name)
+            yield from _unpacked(Source(name, stream, named=len(files) == 1), budget, depth=0)
 
 
 def sources(path: Path, budget: Budget, warn: Callable[[str], None]) -> Iterator[Source]:

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from corpus.columns import Columns
 from corpus.errors import InputError
-from corpus.options import ReadOptions
+from corpus.options import ReadOptions, Recognised
 from corpus.records import Paper
 from corpus.values import key
 
@@ -56,6 +57,15 @@ class Context:
         self.options = options
         self.columns_seen: set[str] = set()
         self._warned: set[str] = set()
+        self._recognised: set[tuple[str, str]] = set()
+
+    def recognise(
+        self, file: str, format: str, kind: str = "", columns: Columns | None = None
+    ) -> None:
+        if (file, format) not in self._recognised:
+            self._recognised.add((file, format))
+            names, matched = (columns.names, columns.matched) if columns else ((), {})
+            self.options.recognised(Recognised(file, format, kind, names, matched))
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:

@@ -70,16 +70,21 @@ class Dispatch:
             return self._rows([record], origin)
         fields = values.by_key(record)
         reviews = {values.key(key) for one in values.objects(fields.get("reviews")) for key in one}
+        recognise = functools.partial(self._context.recognise, origin.file)
         if "text" in reviews:
+            recognise("Lockhorn papers")
             return [paper_from(record, origin, self._context)]
         if part := asap.part_of(fields, origin):
+            recognise("ASAP-Review")
             self._asap.add(part, fields, origin)
             return []
         if "comments" in reviews:
+            recognise("PeerRead")
             return [self._peerread.paper(record, origin)]
         if label_studio.is_task(fields):
             return self._rows(label_studio.rows_of_task(fields, self._context), origin)
         if notes := list(openreview.notes_in(record)):
+            recognise("OpenReview")
             for note, forum in notes:
                 self._openreview.add(note, forum, origin)
             return []
@@ -98,6 +103,7 @@ class Dispatch:
                 if "id" not in fields:
                     raise _unknown(origin, 'a paper needs "id" and "reviews"') from None
             self._context.warn_once(f'{origin.file}: some papers have no "reviews"')
+        self._context.recognise(origin.file, "Lockhorn papers")
         return [paper_from(record, origin, self._context)]
 
     def _rows(self, records: Iterable[dict[str, Any]], origin: Origin) -> list[Pair]:
@@ -119,14 +125,18 @@ class Dispatch:
         context.columns_seen.update(values.key(name) for name in names)
         columns = pair_columns(names, mapping)
         if label_studio.has_vote_rows(names):
+            context.recognise(origin.file, "Label Studio", "pairs", columns)
             return lambda row, at: label_studio.pair_from_vote(row, columns, at, context)
         signs = {"hypothesis", "premise", "aspect", "s1", "s2", "line_pair"} & set(columns.matched)
         if len(signs) >= 2 and not mapped(mapping, "text"):
             columns.require(pairs.NEEDED, kind="pairs", origin=origin)
         if signs >= {"hypothesis", "premise"}:
             columns.require(pairs.NEEDED, kind="pairs", origin=origin)
+            context.recognise(origin.file, "Table of pairs", "pairs", columns)
             return lambda row, at: pairs.pair_from(*pairs.fields_of(row, columns), at)
-        rows = ReviewRows(review_columns(names, mapping), origin, context)
+        columns = review_columns(names, mapping)
+        rows = ReviewRows(columns, origin, context)
+        context.recognise(origin.file, "Table of reviews", "reviews", columns)
         return lambda row, at: self.gathered.add(rows.piece(row, at))
 
 
