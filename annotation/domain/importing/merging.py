@@ -23,7 +23,10 @@ def merge(study: Study, arrivals: Mapping[str, Arrivals], *, gold: bool) -> Coun
             reviews.merge_paper(draft, paper, record)
         if arrived.papers:
             pairing.pair_from_tags(draft, paper)
-        for row, pair in pairing.pair_from_rows(draft, paper, arrived.rows):
+        reviews.describe_from_rows(draft, paper, arrived.rows)
+        found = pairing.pair_from_rows(draft, paper, arrived.rows)
+        # Votes first, so that a final label which follows from them adds nothing.
+        for row, pair in sorted(found, key=lambda each: not each[0].annotator):
             verdicts.merge_verdict(draft, pair, row, gold=gold)
         pairing.mark_automatic(draft, paper)
     draft.save()
@@ -46,13 +49,13 @@ def changed_anything(counts: Mapping[str, int]) -> bool:
     return any(counts.get(name) for name in ADDED)
 
 
+def counted(count: int, plural: str) -> str:
+    return f"{count:,} {plural[:-1] if count == 1 else plural}"
+
+
 def describe(counts: Mapping[str, int]) -> str:
     """What an import did, in a sentence or two."""
-    added = [
-        f"{count:,} {name if count > 1 else name[:-1]}"
-        for name in ADDED
-        if (count := counts.get(name))
-    ]
+    added = [counted(count, name) for name in ADDED if (count := counts.get(name))]
     text = f"Added {', '.join(added)}." if added else "Added nothing new."
     if kept := counts.get(KEPT):
         text += f" Left out {kept:,} that differ from labels or decisions made in the study."

@@ -12,7 +12,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain import access, audit, jobs, studies
+from annotation.domain import access, audit, jobs, studies, tagging
 from annotation.domain.batches import short_write
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import merging, staging
@@ -35,10 +35,12 @@ def ingest(
     *,
     gold: bool = False,
     progress: Progress = _quietly,
+    on_publish: Callable[[Import], None] = lambda published: None,
 ) -> Import:
     """Import as an admin, or into a study by name, which is created if needed.
 
     With `gold`, the final labels are gold. Raises `InputError`, having stored nothing.
+    `on_publish` runs inside the write that publishes, and may raise to prevent it.
     """
     if isinstance(into, Member):
         access.require(into, Role.ADMIN)
@@ -47,7 +49,9 @@ def ingest(
     staged = Import.objects.create(gold=gold)
     try:
         count = staging.stage(staged, found, lambda done: progress("Reading", done, 0))
-        _publish(staged, into, count)
+        with transaction.atomic():
+            _publish(staged, into, count)
+            on_publish(staged)
     except BaseException:
         _discard(staged)
         raise
@@ -59,6 +63,7 @@ def ingest(
 def finish(published: Import, progress: Progress = _quietly) -> None:
     """Merge what is left of a published import. Several processes may do so at once."""
     total = published.parts.count()
+    progress("Storing", 0, total)
     while left := _merge_some(published.pk):
         progress("Storing", max(total - left, 0), total)
 
@@ -86,7 +91,6 @@ def sweep() -> None:
         jobs.request(study, "finish import")
 
 
-@transaction.atomic
 def _publish(staged: Import, into: Member | str, count: int) -> None:
     study = into.study if isinstance(into, Member) else studies.find_or_create_study(into)
     rows = Import.objects.filter(pk=staged.pk, state=Import.State.STAGING)
@@ -121,5 +125,7 @@ def _merge_some(import_id: int) -> int:
             published.state = Import.State.DONE
             if merging.changed_anything(counts):
                 jobs.request(study, "refit")
+            if tagging.untagged(study).exists():
+                jobs.request(study, "tag")
         published.save()
     return left

@@ -1,11 +1,12 @@
 """Merging a paper and its reviews. A revised review is a new row, so labelled spans stay true."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from annotation.domain.importing.draft import Draft, PaperDraft
 from annotation.domain.importing.staging import tag_rows
 from annotation.models import Review
 from corpus import records
+from corpus.values import key
 
 
 def merge_paper(draft: Draft, paper: PaperDraft, record: records.Paper) -> None:
@@ -24,6 +25,16 @@ def merge_paper(draft: Draft, paper: PaperDraft, record: records.Paper) -> None:
             _add(draft, paper, review, replacing=versions[-1] if versions else None)
         elif same.current:
             _update(draft, same, review)
+
+
+def describe_from_rows(draft: Draft, paper: PaperDraft, rows: Sequence[records.Pair]) -> None:
+    """Fill a missing title or abstract from columns of that name, as Label Studio's tasks have."""
+    for name in ("title", "abstract"):
+        if not getattr(paper.row, name):
+            cells = (
+                cell for row in rows for column, cell in row.extra.items() if key(column) == name
+            )
+            draft.change(paper.row, **{name: next(filter(None, map(str.strip, cells)), "")})
 
 
 def _positions(paper: PaperDraft, reviews: tuple[records.Review, ...]) -> dict[int, int]:
@@ -66,10 +77,16 @@ def _add(
 
 
 def _update(draft: Draft, row: Review, review: records.Review) -> None:
-    draft.change(row, key=review.id or row.key, extra=row.extra | review.extra)
+    extra, source = dict(review.extra), Review.TagSource.IMPORTED.value
+    if extra.get("tag_source") in Review.TagSource.values:
+        source = extra.pop("tag_source")
+    draft.change(row, key=review.id or row.key, extra=row.extra | extra)
     if review.score is not None:
         draft.change(row, score=review.score)
     if review.sentences is not None:
         draft.change(row, sentences=[list(span) for span in review.sentences])
-    if review.tags is not None and row.tag_source != Review.TagSource.EXPERT:
-        draft.change(row, tags=tag_rows(review), tag_source=Review.TagSource.IMPORTED)
+    outranked = row.tag_source == Review.TagSource.EXPERT or (
+        source == Review.TagSource.MODEL and row.tag_source == Review.TagSource.IMPORTED
+    )
+    if review.tags is not None and not outranked:
+        draft.change(row, tags=tag_rows(review), tag_source=source)

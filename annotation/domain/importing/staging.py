@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,16 +28,26 @@ class Arrivals:
     rows: list[Pair] = field(default_factory=list)
 
 
+def checked(found: Iterable[Paper | Pair]) -> Iterator[Paper | Pair]:
+    """Pass the records on, or raise `InputError` for what could not be merged later."""
+    said: dict[int, tuple[int, Origin | None]] = {}
+    is_empty = True
+    for record in found:
+        _check_sizes(record)
+        _check_against_earlier(record, said)
+        is_empty = False
+        yield record
+    if is_empty:
+        raise InputError("There are no papers and no pairs in that input.")
+
+
 def stage(owner: Import, found: Iterable[Paper | Pair], progress: Callable[[int], None]) -> int:
     """Store the records out of sight, and count them."""
-    said: dict[int, tuple[int, Origin | None]] = {}
     count = 0
-    for batch in in_batches(found, _RECORDS_PER_WRITE):
+    for batch in in_batches(checked(found), _RECORDS_PER_WRITE):
         by_paper = defaultdict(list)
         for record in batch:
-            _check_sizes(record)
             encoded = _encode(record)
-            _check_against_earlier(record, encoded, said)
             by_paper[encoded[0]].append(encoded)
         parts = [
             ImportPart(owner=owner, paper=comment_key(paper), records=json.dumps(encoded))
@@ -48,8 +58,6 @@ def stage(owner: Import, found: Iterable[Paper | Pair], progress: Callable[[int]
             Import.objects.filter(pk=owner.pk).update(touched_at=timezone.now())
         count += len(batch)
         progress(count)
-    if not count:
-        raise InputError("There are no papers and no pairs in that input.")
     return count
 
 
@@ -87,13 +95,16 @@ def _check_sizes(record: Paper | Pair) -> None:
 
 
 def _check_against_earlier(
-    record: Paper | Pair, encoded: list[Any], said: dict[int, tuple[int, Origin | None]]
+    record: Paper | Pair, said: dict[int, tuple[int, Origin | None]]
 ) -> None:
     """Refuse two records that say different things of one paper, or of one person and pair."""
     if isinstance(record, Paper):
         # A later file may revise a paper, but one file must not hold two versions.
         subject: object = (record.id, record.origin and record.origin.file)
-        claim, cause = json.dumps(encoded), f"paper “{record.id}” is here with other content"
+        claim, cause = (
+            json.dumps(_encode(record)),
+            f"paper “{record.id}” is here with other content",
+        )
     elif record.label:
         address = (record.paper_id, record.pair_id, record.line_pair, content_key(record))
         subject, claim = (address, record.annotator), record.label

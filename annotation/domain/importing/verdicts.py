@@ -1,22 +1,38 @@
 """Merging imported votes and final labels. Work done in the study outranks a file."""
 
+from collections.abc import Collection
+
 from annotation.domain import settling
 from annotation.domain.importing.draft import Draft, PairDraft
-from annotation.models import Decision, Label, Provenance, Value
+from annotation.models import Decision, Label, Pair, Provenance, Value
 from corpus import records
+
+_FROM_VOTES = (Provenance.AGREED, Provenance.SINGLE)
+_STRATEGY_LENGTH = 16
 
 
 def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: bool) -> None:
-    """A vote's `basis` column and a final label's `explanation` are understood; others are kept."""
+    """The columns that `export` writes are understood, and the others are kept."""
     extra = dict(row.extra)
     severity = row.severity if row.label == Value.C else ""
     if row.label and row.annotator:
-        _merge_vote(draft, pair, row, severity, extra.pop("basis", ""), extra)
+        _merge_vote(draft, pair, row, severity, extra)
         return
-    if row.label:
-        provenance = Provenance.GOLD if gold and row.label != Value.CON else Provenance.IMPORTED
-        _merge_final(draft, pair, row.label, severity, extra.pop("explanation", ""), provenance)
-    draft.change(pair.row, extra=pair.row.extra | extra)
+    state = _take(extra, "pair_state", Pair.State.values)
+    stated = _take(extra, "provenance", Provenance.values)
+    value = row.label or (Decision.Outcome.EXCLUDED if state == Pair.State.EXCLUDED else "")
+    if value:
+        ruling = Decision(value=value, severity=severity, reason=extra.pop("explanation", ""))
+        is_final = value in (Value.C, Value.N)
+        _merge_final(
+            draft, pair, ruling, (stated or "") if is_final else "", as_gold=gold and is_final
+        )
+    else:
+        _take(extra, "explanation", ())
+    if extra:
+        # An empty cell keeps its column in the exports, but wipes out no earlier value.
+        filled = {name: cell for name, cell in extra.items() if cell}
+        draft.change(pair.row, extra=extra | pair.row.extra | filled)
 
 
 def resettle(draft: Draft, pair: PairDraft) -> None:
@@ -30,7 +46,6 @@ def _merge_vote(
     pair: PairDraft,
     row: records.Pair,
     severity: str,
-    basis: str,
     extra: dict[str, str],
 ) -> None:
     member = draft.member(row.annotator)
@@ -48,15 +63,22 @@ def _merge_vote(
             draft.counts["kept"] += 1
             return
         draft.change(latest, current=False, blind=False)
+    # What the person said before they saw others' labels, which is what kappa is measured on.
+    blind_label = _take(extra, "blind_label", Value.values)
+    is_strategy = len(extra.get("served_by", "")) <= _STRATEGY_LENGTH
+    common = {
+        "study": draft.study,
+        "pair": pair.row,
+        "member": member,
+        "source": Label.Source.IMPORTED,
+        "strategy": extra.pop("served_by", "") if is_strategy else "",
+    }
+    if blind_label and blind_label != row.label and not own:
+        pair.labels.append(draft.add(Label(value=blind_label, current=False, **common)))
+    blind = blind_label in (None, row.label) and not any(label.blind for label in own)
+    basis = extra.pop("basis", "")
     label = Label(
-        study=draft.study,
-        pair=pair.row,
-        member=member,
-        value=row.label,
-        severity=severity,
-        basis=basis,
-        source=Label.Source.IMPORTED,
-        extra=extra,
+        value=row.label, severity=severity, basis=basis, blind=blind, extra=extra, **common
     )
     pair.labels.append(draft.add(label))
     draft.counts["votes"] += 1
@@ -64,24 +86,35 @@ def _merge_vote(
 
 
 def _merge_final(
-    draft: Draft, pair: PairDraft, value: str, severity: str, reason: str, provenance: Provenance
+    draft: Draft, pair: PairDraft, ruling: Decision, stated: str, *, as_gold: bool
 ) -> None:
-    row, as_gold = pair.row, provenance == Provenance.GOLD
+    """`stated` is the provenance that the file gives, if any."""
+    row = pair.row
     standing = pair.decisions[-1] if pair.decisions else None
     # An export that comes back must not turn agreed labels into imported ones.
     said = (standing.value, standing.severity) if standing else (row.label, row.severity)
-    if said[0] == value and severity in ("", said[1]) and (row.gold or not as_gold):
+    same = said[0] == ruling.value and ruling.severity in ("", said[1])
+    outranks_votes = standing is None and bool(ruling.reason or stated not in ("", *_FROM_VOTES))
+    if same and (row.gold or not as_gold) and not outranks_votes:
         return
     if standing and (standing.member_id or (row.gold and not as_gold)):
-        if not (as_gold and standing.value == value):
+        if not (as_gold and standing.value == ruling.value):
             draft.counts["kept"] += 1
             return
-        reason = reason or standing.reason
+        ruling.reason = ruling.reason or standing.reason
     if standing:
         draft.change(standing, current=False)
-    decision = Decision(
-        pair=row, value=value, severity=severity, reason=reason, provenance=provenance
-    )
-    pair.decisions.append(draft.add(decision))
+    ruling.pair = row
+    ruling.provenance = Provenance.GOLD if as_gold else stated or Provenance.IMPORTED
+    pair.decisions.append(draft.add(ruling))
     draft.counts["final labels"] += 1
     resettle(draft, pair)
+
+
+def _take(extra: dict[str, str], name: str, known: Collection[str]) -> str | None:
+    """Remove and return a cell. One that means something else is kept under another name."""
+    cell = extra.pop(name, None)
+    if cell and cell not in known:
+        extra[f"source_{name}"] = cell
+        return None
+    return cell

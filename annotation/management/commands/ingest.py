@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from annotation.domain import jobs, tagging
 from annotation.domain.importing import merging, pipeline
 from annotation.management.base import DataCommand
 from corpus.arguments import add_read_arguments, read_options
@@ -20,3 +21,11 @@ class Command(DataCommand):
         found = read(paths, options=read_options(Namespace(**options)))
         done = pipeline.ingest(study, found, gold=gold, progress=self.show_progress)
         self.stdout.write(merging.describe(done.counts))
+        if done.study and (waiting := tagging.untagged(done.study).count()):
+            absent = jobs.SLOW in jobs.unattended_queues()
+            self.stderr.write(
+                f"Waiting for the worker's tagger: {merging.counted(waiting, 'reviews')}. "
+                "They give pairs once they are tagged."
+                + (" No worker is running; `lockhorn serve` starts one." if absent else ""),
+                style_func=str,
+            )

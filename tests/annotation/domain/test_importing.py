@@ -208,7 +208,7 @@ def test_nothing_is_served_while_an_import_is_being_read(study, cast):
 
 def test_an_import_cut_short_after_publishing_is_finished_later(study):
     def die(stage, done, total):
-        if stage == "Storing":
+        if stage == "Storing" and done:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -231,6 +231,16 @@ def test_an_import_that_died_before_publishing_is_swept(db, clock):
     pipeline.sweep()
 
     assert (Import.objects.count(), ImportPart.objects.count()) == (0, 0)
+
+
+def test_a_title_and_an_abstract_beside_the_pairs_fill_a_paper_that_lacks_them(study):
+    described = {"Title": "From the task", "abstract": "Also from the task."}
+    ingest(study, paper("p"), row("p", extra=described), row("q", extra=described))
+
+    assert list(study.papers.order_by("key").values_list("title", "abstract")) == [
+        ("On p", "Invented."),
+        ("From the task", "Also from the task."),
+    ]
 
 
 def test_only_an_admin_imports(cast):
