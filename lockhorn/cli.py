@@ -27,8 +27,10 @@ usage: lockhorn COMMAND [--help]
 Studies
   ingest      Read papers, pairs or votes into a study
   member      Give a person roles in a study
+  token       Print a new API token for an account
   agreement   Print Cohen's kappa between a study's annotators
-  export      Write a study's final labels
+  export      Write a study's final labels, pairs, votes or papers
+  release     Freeze, list, get or compare a study's dataset releases
 
 Files, with no study or server
   detect      Report where each paper's reviewers contradict each other

@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -100,15 +101,37 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 CSRF_FAILURE_VIEW = "annotation.web.errors.csrf_failure"
 
+LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATETIME_FORMAT = "j M Y, H:i"
-DATE_FORMAT = "j M Y"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [paths.ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_FOLDER / "files"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotation.api.conventions.BearerToken"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.api.conventions.AnyAccept",
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "annotation.api.openapi.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": f"{env.int('LOCKHORN_API_RATE', 1200)}/minute"},
+    "EXCEPTION_HANDLER": "annotation.api.conventions.error_response",
+    "NUM_PROXIES": 0,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Lockhorn",
+    "VERSION": "1",
+    "DESCRIPTION": "Make a token on your account page, and give it under **Authorize**.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["annotation.api.openapi.add_errors"],
+    "SERVE_INCLUDE_SCHEMA": False,
+}
 
 BROKER_FOLDER = DATA_FOLDER / "broker"
 BROKER_URL = env.str("CELERY_BROKER_URL", "")

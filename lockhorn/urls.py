@@ -1,6 +1,9 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("annotation.web.urls"))]
+urlpatterns = [
+    path("api/v1/", include("annotation.api.urls")),
+    path("", include("annotation.web.urls")),
+]
 
 handler400 = "annotation.web.errors.bad_request"
 handler403 = "annotation.web.errors.forbidden"

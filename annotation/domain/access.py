@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.domain.errors import NotAllowedError, NotFoundError
 from annotation.domain.people import free_name
@@ -41,9 +41,9 @@ def lock(member: Member) -> Member:
     return locked
 
 
-def not_barred(member: Member) -> Exists:
+def not_barred(member: Member) -> Q:
     """A filter for any table with a `paper`."""
-    return ~Exists(Bar.objects.filter(member=member, paper=OuterRef("paper")))
+    return Q(~Exists(Bar.objects.filter(member=member, paper=OuterRef("paper"))))
 
 
 def papers_for(member: Member) -> QuerySet[Paper]:

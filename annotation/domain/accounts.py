@@ -56,11 +56,12 @@ def change_password(user: User, *, old: str, new: str) -> None:
 
 
 def replace_password(user: User, password: str) -> None:
-    """Set a password, which ends the account's sessions and its open reset link."""
+    """Set a password, which ends the account's sessions, API tokens and open reset link."""
     _set_checked_password(user, password)
     with transaction.atomic():
         user.save(update_fields=["password"])
         PasswordReset.objects.filter(user=user).delete()
+        user.api_tokens.all().delete()
 
 
 @transaction.atomic

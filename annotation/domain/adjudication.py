@@ -12,6 +12,7 @@ from annotation.domain.errors import RuleError
 from annotation.domain.learning import schedule
 from annotation.domain.queue.leases import expiry
 from annotation.models import Claim, Decision, Label, Member, Pair, Provenance, Reveal, Role, Value
+from annotation.models.suggestions import TagExclusion
 
 CAUSES = {
     "disagreement": "C against N",
@@ -114,6 +115,7 @@ def reopen(member: Member, pair_id: int, *, reason: str = "") -> None:
 def latest_decision(member: Member) -> Decision | None:
     """The expert's last decision that still stands, which reopening would undo."""
     standing = member.decisions.filter(current=True, provenance=Provenance.EXPERT)
+    standing = standing.exclude(pk__in=TagExclusion.objects.values("decision"))
     return standing.exclude(value=Decision.Outcome.CON).order_by("-id").first()
 
 

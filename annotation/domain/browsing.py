@@ -125,7 +125,9 @@ def _in_hand(member: Member) -> QuerySet[Lease]:
 
 
 def _labels(viewer: Member) -> QuerySet[Label]:
-    return Label.objects.exclude(member=viewer, source=Label.Source.CHECK)
+    """All but the viewer's own hidden checks, and what experts are still labelling blind."""
+    labels = Label.objects.exclude(member=viewer, source=Label.Source.CHECK)
+    return labels.exclude(source=Label.Source.GOLD, pair__drawn__isnull=False)
 
 
 def _current_labels(viewer: Member) -> QuerySet[Label]:

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from annotation.domain import audit, guidelines, hours, settling
@@ -79,11 +79,10 @@ def history(member: Member) -> QuerySet[Lease]:
     Each lease has `locked`, and its pair has `own_labels`: the member's revisions, latest first.
     """
     own = Label.objects.filter(member=member).order_by("-id")
-    decided = Decision.objects.filter(pair=OuterRef("pair"), current=True)
-    ordinary = own.filter(pair=OuterRef("pair"), current=True).exclude(source=Label.Source.CHECK)
+    locked = own.filter(_is_locked(), pair=OuterRef("pair"), current=True)
     return (
         _finished(member)
-        .annotate(locked=Exists(decided) & Exists(ordinary))
+        .annotate(locked=Exists(locked))
         .select_related("pair__first", "pair__second", "pair__paper")
         .prefetch_related(Prefetch("pair__labels", own, to_attr="own_labels"))
     )
@@ -112,10 +111,15 @@ def _in_time(lease: Lease) -> bool:
     return eligibility.has_room(lease.pair, lease.member)
 
 
+def _is_locked() -> Q:
+    """A hidden check is gold from the start, so locking it for that would give it away."""
+    decided = Exists(Decision.objects.filter(pair=OuterRef("pair"), current=True))
+    return Q(decided) & ~Q(source=Label.Source.CHECK, pair__gold=True)
+
+
 def _supersede(lease: Lease, label: Label, *, blind: bool) -> None:
     """Move a label into the history. It stays the one for kappa if the change is not blind."""
-    # A hidden check is decided from the start, and locking it would give it away.
-    if label.source != Label.Source.CHECK and lease.pair.decisions.filter(current=True).exists():
+    if Label.objects.filter(_is_locked(), pk=label.pk).exists():
         raise RuleError("An expert has decided this pair, so your label can no longer change.")
     if label.voided:
         raise RuleError("An admin has voided this label, so it can no longer change.")

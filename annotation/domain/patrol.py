@@ -6,8 +6,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain import jobs, settling, working
+from annotation.domain import jobs, settling, uploads, working
 from annotation.domain.importing import pipeline
+from annotation.domain.releases import freezing
 from annotation.models import Job, Label, Pair, Worker
 
 SECONDS = 10
@@ -20,6 +21,8 @@ def patrol(name: str, queues: Collection[str]) -> None:
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     working.requeue_quiet_jobs()
     pipeline.sweep()
+    uploads.sweep()
+    freezing.sweep()
     _admit_late_labels()
     for queue in queues:
         # A busy worker looks for more work when it finishes, and needs no message.

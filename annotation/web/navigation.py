@@ -43,6 +43,7 @@ _SECTIONS = {
     "Your work": [
         ("History", "history", _ANNOTATOR),
         ("Inbox", "inbox", _ANNOTATOR),
+        ("Suggestions", "own-suggestions", _ANNOTATOR),
         ("Training", "training", _ANNOTATOR),
         ("Hours", "hours", _ANNOTATOR | _EXPERT),
     ],

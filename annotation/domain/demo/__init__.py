@@ -31,7 +31,7 @@ def load() -> dict[str, str]:
             passwords = _create()
             record.touch(mode=0o600)
             record.write_text(json.dumps(passwords))
-    return json.loads(record.read_text()) if record.exists() else {}  # type: ignore[no-any-return]
+    return dict(json.loads(record.read_text())) if record.exists() else {}
 
 
 def _create() -> dict[str, str]:

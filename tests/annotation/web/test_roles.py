@@ -46,7 +46,7 @@ ALLOWED = {
 }
 ROLES_OF = {name: set(roles.split()) for roles, names in ALLOWED.items() for name in names.split()}
 PUBLIC = {"healthz", "sign-in", "sign-out", "set-up", "join", "reset"}
-SIGNED_IN = {"home", "account", "new-study"}
+SIGNED_IN = {"home", "account", "tokens", "new-study"}
 # The REST API has its own walk.
 ROUTES = {name: address for name, address in routes().items() if not address.startswith("api/")}
 
