@@ -24,6 +24,7 @@ ALLOWED = {
         suggestions confirm-suggestion reject-suggestion review-tags
         gold-accept gold-label gold-answer gold-undo gold-step
         gold-reconcile gold-reconcile-next gold-reconcile-after
+        doubts check-labels keep-doubted reopen-doubted
     """,
     "admin": """
         checklist settings audit audit-csv timesheets timesheets-csv reprice
@@ -31,8 +32,13 @@ ALLOWED = {
         appoint-site-admin dismiss-site-admin reset-link bar unbar
         quality quality-person pause resume waive-training require-training
         void void-undo void-finish
-        models refit cancel-job
-        data export-csv export-jsonl
+        models refit cancel-job models-status train-model measure-model kept-models
+        pin-model unpin-model roll-back-model
+        data export-csv export-jsonl export-xlsx export-parquet export-papers-jsonl
+        export-pairs-csv export-pairs-jsonl export-pairs-xlsx export-pairs-parquet
+        export-votes-csv export-votes-jsonl export-votes-xlsx export-votes-parquet
+        releases release-changes release download-release
+        uploads tag-reviews upload start-import discard-upload
     """,
     "annotator expert": "hours hours-csv still-reading",
     "expert admin": """
