@@ -153,7 +153,7 @@ def harvest(bench: Bench) -> None:
         ("committee", "committee", starter, True),
     ]:
         pool.prior[:] = prior if scored else np.nan
-        settings = {"strategy": strategy, "warm_up": 0, "refit_every": 10}
+        settings: dict[str, Any] = {"strategy": strategy, "warm_up": 0, "refit_every": 10}
         orders = [_serve(pool, truth, marks[-1], start, seed=s, **settings) for s in bench.seeds]
         found = np.array([[truth[order[:n]].sum() for n in marks] for order in orders])
         _row(name, found.mean(axis=0))
@@ -170,8 +170,8 @@ def reading(bench: Bench) -> None:
         runs = []
         for seed in bench.seeds:
             # Few random pairs, since each opens a paper.
-            settings = {"strategy": strategy, "seed": seed, "reading_cost": cost, "warm_up": 3}
-            rows = _serve(pool, truth, 300, refit_every=20, **settings)
+            settings: dict[str, Any] = {"seed": seed, "reading_cost": cost, "warm_up": 3}
+            rows = _serve(pool, truth, 300, strategy=strategy, refit_every=20, **settings)
             precision = _precision(active.fit(pool, rows, truth[rows]), *dev)
             runs.append([len(set(pool.papers[rows])) / 3, truth[rows].sum(), precision])
         means: Numbers = np.mean(runs, axis=0)

@@ -59,7 +59,7 @@ def _diverse(state: _State) -> Floats:
     precedence = uncertainty + 2 * state.labelled
     criticisms = places_within(state.pool.criticism, precedence)
     praises = places_within(state.pool.praise, precedence)
-    return uncertainty / (1 + REPEAT * (criticisms + praises / 2))
+    return np.asarray(uncertainty / (1 + REPEAT * (criticisms + praises / 2)))
 
 
 def _committee(state: _State) -> Floats:
