@@ -46,6 +46,7 @@ def folder_of(model: TrainedModel | None) -> Path | None:
     folder = _local(model.weights)
     try:
         if not folder.is_dir():
+            _drop_stale_copies(folder.parent)
             _download(model.weights, folder)
     except OSError as error:
         # Another worker may have made the copy meanwhile.
@@ -97,6 +98,15 @@ def _download(weights: Weights, folder: Path) -> None:
             with default_storage.open(name) as source, (draft / within).open("wb") as copy:
                 shutil.copyfileobj(source, copy)
         draft.rename(folder)
+
+
+def _drop_stale_copies(root: Path) -> None:
+    """Those of models that a worker on another machine has pruned."""
+    copies = list(root.glob("[!.]*"))
+    kept = set(Weights.objects.exclude(folder="").values_list("folder", flat=True))
+    for copy in copies:
+        if copy.name not in kept:
+            shutil.rmtree(copy, ignore_errors=True)
 
 
 def _delete_files(weights: Weights) -> None:

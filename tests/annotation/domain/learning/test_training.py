@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 from datetime import timedelta
 
@@ -220,7 +219,7 @@ def test_a_storage_with_no_paths_serves_whole_copies_and_old_models_go(
     copied = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     assert copied == set(served.weights.files) > {"card.json", "encoder/model.safetensors"}
 
-    shutil.rmtree(folder)
+    folder.rename(folder.with_name("pruned elsewhere"))
     default_storage.delete(served.weights.files["weights.safetensors"])
     with pytest.raises(ModelUnavailableError, match="could not be fetched from the storage"):
         full.folder_in_use(study)
