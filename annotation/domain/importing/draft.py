@@ -4,11 +4,12 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any
 
 from django.db import models
 
 from annotation.domain.batches import update_rows
+from annotation.domain.importing.rows import Row, insert, new
 from annotation.models import (
     Comment,
     Decision,
@@ -22,8 +23,6 @@ from annotation.models import (
 )
 from corpus.splits import split_of
 
-Row = TypeVar("Row", bound=models.Model)
-
 # Each table refers only to those before it.
 _SAVE_ORDER = (Member, Paper, Review, ReviewPair, Comment, Pair, Label, Decision)
 
@@ -35,6 +34,10 @@ class PairDraft:
     row: Pair
     labels: list[Label] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+
+    @property
+    def standing(self) -> Decision | None:
+        return next((decision for decision in self.decisions if decision.current), None)
 
 
 @dataclass
@@ -69,30 +72,33 @@ class Draft:
         for key in keys:
             if key not in self.papers:
                 self.papers[key] = PaperDraft(
-                    self.add(Paper(study=study, key=key, split=split_of(key)))
+                    self.add(Paper, study=study, key=key, split=split_of(key))
                 )
                 self.counts["papers"] += 1
 
-    def add(self, row: Row) -> Row:
-        self._added[type(row)].append(row)
+    def add(self, model: type[Row], **values: Any) -> Row:
+        row = new(model, **values)
+        self._added[model].append(row)
         return row
 
     def change(self, row: models.Model, **values: object) -> bool:
         """Set fields, and say whether any differed."""
-        differing = {name: value for name, value in values.items() if getattr(row, name) != value}
-        for name, value in differing.items():
-            setattr(row, name, value)
-        if differing:
+        differed = False
+        for name, value in values.items():
+            if getattr(row, name) != value:
+                setattr(row, name, value)
+                differed = True
+        if differed:
             self.touch(row)
-        return bool(differing)
+        return differed
 
     def touch(self, row: models.Model) -> None:
-        if row.pk is not None:
+        if not row._state.adding:
             self._changed[type(row)][row.pk] = row
 
     def member(self, name: str) -> Member:
         if name not in self._members:
-            self._members[name] = self.add(Member(study=self.study, name=name))
+            self._members[name] = self.add(Member, study=self.study, name=name)
         return self._members[name]
 
     def comment(
@@ -105,8 +111,9 @@ class Draft:
         """The paper's one row for this comment, which its pairs and its cached features share."""
         key = (id(review), *span, text)
         if key not in paper.comments:
-            row = Comment(paper=paper.row, text=text, review=review, start=span[0], end=span[1])
-            paper.comments[key] = self.add(row)
+            paper.comments[key] = self.add(
+                Comment, paper=paper.row, text=text, review=review, start=span[0], end=span[1]
+            )
         return paper.comments[key]
 
     def save(self) -> None:
@@ -116,7 +123,7 @@ class Draft:
                 fields = [field for field in model._meta.fields if not field.primary_key]
                 rows = [[*(_value(row, field) for field in fields), row.pk] for row in changed]
                 update_rows(model, [field.name for field in fields], rows)
-            model.objects.bulk_create(self._added[model])  # type: ignore[arg-type]
+            insert(model, self._added[model])
 
 
 def _value(row: models.Model, field: "models.Field[object, object]") -> object:
@@ -129,7 +136,8 @@ def _value(row: models.Model, field: "models.Field[object, object]") -> object:
 
 def _load(study: Study, keys: Collection[str]) -> dict[str, PaperDraft]:
     papers = {row.pk: PaperDraft(row) for row in study.papers.filter(key__in=keys)}
-    ids = list(papers)
+    if not (ids := list(papers)):
+        return {}
     reviews = Review.objects.filter(paper__in=ids).order_by("id").in_bulk()
     for review in reviews.values():
         papers[review.paper_id].reviews.append(review)

@@ -20,8 +20,9 @@ def pair_from_tags(draft: Draft, paper: PaperDraft) -> None:
     for reviews in review_pairs(len(paper.current_reviews)).values():
         if reviews not in paper.review_pairs:
             number = len(paper.review_pairs) + 1
-            row = ReviewPair(paper=paper.row, number=number, first=reviews[0], second=reviews[1])
-            paper.review_pairs[reviews] = draft.add(row)
+            paper.review_pairs[reviews] = draft.add(
+                ReviewPair, paper=paper.row, number=number, first=reviews[0], second=reviews[1]
+            )
             draft.counts["review pairs"] += 1
     for pair in paper.all_pairs:
         if pair.row.review_pair is None and (placement := place(paper, _record(pair.row))):
@@ -105,10 +106,11 @@ def _store(
         twins[key].append(index)
     found = {}
     for key, indexes in twins.items():
-        stored = paper.pairs[key]
+        if not (stored := paper.pairs[key]):
+            continue
         arriving = [
-            _address(record.pair_id, record.line_pair, placement and placement.review_pair, named)
-            for record, placement in (arrivals[index] for index in indexes)
+            _address(record.pair_id, record.line_pair, at.review_pair if at else None, named)
+            for record, at in (arrivals[index] for index in indexes)
         ]
         known = [
             _address(p.row.number, p.row.line_pair, p.row.review_pair, p.row.named) for p in stored
@@ -138,7 +140,8 @@ def _add(
     named: bool,
 ) -> PairDraft:
     quota = draft.study.labels_per_pair
-    row = Pair(
+    row = draft.add(
+        Pair,
         study=draft.study,
         paper=paper.row,
         aspect=record.aspect,
@@ -152,7 +155,7 @@ def _add(
         priority=paper.draw,
         **_comments(draft, paper, record, placement),
     )
-    pair = PairDraft(draft.add(row))
+    pair = PairDraft(row)
     paper.pairs[key].append(pair)
     draft.counts["pairs"] += 1
     return pair

@@ -17,7 +17,7 @@ def merge_paper(draft: Draft, paper: PaperDraft, record: records.Paper) -> None:
         **{name: value for name, value in given.items() if value},
         extra=paper.row.extra | record.extra,
     )
-    positions = _positions(paper, record.reviews)
+    positions = _positions(paper, record.reviews) if paper.reviews else {}
     for index, review in enumerate(record.reviews):
         versions = [row for row in paper.reviews if row.position == positions.get(index)]
         same = next((row for row in reversed(versions) if row.text == review.text), None)
@@ -69,7 +69,7 @@ def _add(
     position = replacing.position if replacing else len(paper.current_reviews)
     if replacing:
         draft.change(replacing, current=False)
-    row = draft.add(Review(paper=paper.row, position=position, text=review.text))
+    row = draft.add(Review, paper=paper.row, position=position, text=review.text)
     row.key = replacing.key if replacing else ""
     _update(draft, row, review)
     paper.reviews.append(row)

@@ -10,6 +10,7 @@ from django.db.models import Max, Min
 from django.utils import timezone
 
 from annotation.domain.batches import in_batches, short_write
+from annotation.domain.importing import rows
 from annotation.models import Import, ImportPart
 from corpus.errors import InputError, Origin
 from corpus.pairing import comment_key, content_key
@@ -50,11 +51,11 @@ def stage(owner: Import, found: Iterable[Paper | Pair], progress: Callable[[int]
             encoded = _encode(record)
             by_paper[encoded[0]].append(encoded)
         parts = [
-            ImportPart(owner=owner, paper=comment_key(paper), records=json.dumps(encoded))
+            rows.new(ImportPart, owner=owner, paper=comment_key(paper), records=json.dumps(encoded))
             for paper, encoded in by_paper.items()
         ]
         with short_write():
-            ImportPart.objects.bulk_create(parts)
+            rows.insert(ImportPart, parts)
             Import.objects.filter(pk=owner.pk).update(touched_at=timezone.now())
         count += len(batch)
         progress(count)

@@ -1,6 +1,7 @@
 """Merging imported votes and final labels. Work done in the study outranks a file."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from annotation.domain import settling
 from annotation.domain.importing.draft import Draft, PairDraft
@@ -9,6 +10,12 @@ from corpus import records
 
 _FROM_VOTES = (Provenance.AGREED, Provenance.SINGLE)
 _STRATEGY_LENGTH = 16
+
+
+class _Ruling(NamedTuple):
+    value: str
+    severity: str
+    reason: str
 
 
 def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: bool) -> None:
@@ -22,7 +29,7 @@ def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: boo
     stated = _take(extra, "provenance", Provenance.values)
     value = row.label or (Decision.Outcome.EXCLUDED if state == Pair.State.EXCLUDED else "")
     if value:
-        ruling = Decision(value=value, severity=severity, reason=extra.pop("explanation", ""))
+        ruling = _Ruling(value, severity, extra.pop("explanation", ""))
         is_final = value in (Value.C, Value.N)
         _merge_final(
             draft, pair, ruling, (stated or "") if is_final else "", as_gold=gold and is_final
@@ -37,7 +44,7 @@ def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: boo
 
 def resettle(draft: Draft, pair: PairDraft) -> None:
     votes = [label for label in pair.labels if label.current and label.counted and not label.voided]
-    settling.derive(pair.row, votes, next((d for d in pair.decisions if d.current), None))
+    settling.derive(pair.row, votes, pair.standing)
     draft.touch(pair.row)
 
 
@@ -74,23 +81,23 @@ def _merge_vote(
         "strategy": extra.pop("served_by", "") if is_strategy else "",
     }
     if blind_label and blind_label != row.label and not own:
-        pair.labels.append(draft.add(Label(value=blind_label, current=False, **common)))
+        pair.labels.append(draft.add(Label, value=blind_label, current=False, **common))
     blind = blind_label in (None, row.label) and not any(label.blind for label in own)
     basis = extra.pop("basis", "")
-    label = Label(
-        value=row.label, severity=severity, basis=basis, blind=blind, extra=extra, **common
+    label = draft.add(
+        Label, value=row.label, severity=severity, basis=basis, blind=blind, extra=extra, **common
     )
-    pair.labels.append(draft.add(label))
+    pair.labels.append(label)
     draft.counts["votes"] += 1
     resettle(draft, pair)
 
 
 def _merge_final(
-    draft: Draft, pair: PairDraft, ruling: Decision, stated: str, *, as_gold: bool
+    draft: Draft, pair: PairDraft, ruling: _Ruling, stated: str, *, as_gold: bool
 ) -> None:
     """`stated` is the provenance that the file gives, if any."""
     row = pair.row
-    standing = pair.decisions[-1] if pair.decisions else None
+    standing = pair.standing
     # An export that comes back must not turn agreed labels into imported ones.
     said = (standing.value, standing.severity) if standing else (row.label, row.severity)
     same = said[0] == ruling.value and ruling.severity in ("", said[1])
@@ -101,12 +108,11 @@ def _merge_final(
         if not (as_gold and standing.value == ruling.value):
             draft.counts["kept"] += 1
             return
-        ruling.reason = ruling.reason or standing.reason
+        ruling = ruling._replace(reason=ruling.reason or standing.reason)
     if standing:
         draft.change(standing, current=False)
-    ruling.pair = row
-    ruling.provenance = Provenance.GOLD if as_gold else stated or Provenance.IMPORTED
-    pair.decisions.append(draft.add(ruling))
+    provenance = Provenance.GOLD if as_gold else stated or Provenance.IMPORTED
+    pair.decisions.append(draft.add(Decision, pair=row, provenance=provenance, **ruling._asdict()))
     draft.counts["final labels"] += 1
     resettle(draft, pair)
 

@@ -10,6 +10,7 @@ from hypothesis.extra.django import TestCase
 from annotation.domain import adjudication, exporting, reading, studies
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotAllowedError
+from annotation.domain.gold import promoting
 from annotation.domain.importing import pipeline
 from annotation.domain.queue import leases
 from annotation.models import Import, ImportPart, Label, Pair, ReviewPair, Study
@@ -131,6 +132,18 @@ def test_a_file_never_overrides_work_done_in_the_study(study, cast):
     pair.refresh_from_db()
     assert counts == {"kept": 2}
     assert (pair.label, pair.provenance, cast.ann.labels.get().value) == ("c", "expert", "c")
+
+
+def test_a_decision_that_was_taken_back_does_not_outrank_a_file(study, cast):
+    ingest(study, row(label="c", annotator="x"), row(label="c", annotator="y"))
+    pair = Pair.objects.get()
+    promoting.promote(cast.eve, pair.pk, explanation="Plain.")
+    promoting.demote(cast.eve, pair.pk)
+
+    counts = ingest(study, row(label="n"))
+
+    pair.refresh_from_db()
+    assert (counts, pair.label, pair.provenance) == ({"final labels": 1}, "n", "imported")
 
 
 def test_a_final_con_goes_to_an_expert_and_is_not_exported(study, cast):
