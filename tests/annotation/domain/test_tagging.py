@@ -10,7 +10,7 @@ from corpus import records
 from corpus.writing import write_papers
 from tests.factories import change, ingest
 
-PRAISE = "The paper is very well written and easy to follow. I read it twice."
+PRAISE = "The paper is very well written and easy to follow. It proposes a parser."
 FAULT = "The paper is poorly written and very hard to follow."
 
 
@@ -47,7 +47,7 @@ def test_reviews_are_split_tagged_and_paired_and_the_learner_is_refitted(study, 
     assert tag(study) == "Tagged 2 reviews, giving 1 pair."
 
     first, pair = Review.objects.get(position=0), study.pairs.get()
-    assert (first.sentences, first.tag_source) == ([[0, 50], [51, 67]], "model")
+    assert (first.sentences, first.tag_source) == ([[0, 50], [51, 72]], "model")
     assert (pair.aspect, pair.first.text, pair.second.text) == ("clarity", PRAISE[:50], FAULT)
     assert study.jobs.filter(kind="refit").count() == 1
     with pytest.raises(RuleError, match="Every review of this study is tagged"):
