@@ -38,7 +38,7 @@ class Service:
             pass_fds=self.descriptors,
             # A group of its own, so that Ctrl-C reaches only us and a kill reaches its children.
             start_new_session=True,
-            preexec_fn=_end_with_parent,
+            preexec_fn=end_with_parent,
         )
 
     def kill(self) -> None:
@@ -61,7 +61,7 @@ def stop(services: Sequence[Service]) -> None:
         service.kill()
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """Leave no orphan on the port if the supervisor is killed outright."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

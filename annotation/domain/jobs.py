@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import current_app
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -16,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 # Each has its own worker, so that hours of training never hold up an upload, nor either a refit.
 FAST, SLOW, TRAINING = QUEUES = ("fast", "slow", "training")
-QUIET_AFTER = timedelta(seconds=60)
+QUIET_AFTER = timedelta(seconds=settings.JOB_TIMEOUT)
 
 
 @dataclass(frozen=True)

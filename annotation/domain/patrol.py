@@ -11,7 +11,7 @@ from annotation.domain.importing import pipeline
 from annotation.domain.releases import freezing
 from annotation.models import Job, Label, Pair, Worker
 
-SECONDS = 10
+SECONDS = jobs.QUIET_AFTER.total_seconds() / 6
 
 
 def patrol(name: str, queues: Collection[str]) -> None:

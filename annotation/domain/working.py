@@ -21,7 +21,7 @@ from modeling.errors import ModelError
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-_HEARTBEAT_SECONDS = 5
+_HEARTBEAT_SECONDS = jobs.QUIET_AFTER.total_seconds() / 12
 
 
 class StoppedError(Exception):
