@@ -23,6 +23,8 @@ _USAGE = """\
 usage: lockhorn COMMAND [--help]
 
   serve       Run the web server and the workers
+  backup      Write everything to one file, while people go on labelling
+  restore     Restore a backup into an empty data folder or database
 
 Studies
   ingest      Read papers, pairs or votes into a study

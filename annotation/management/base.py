@@ -19,13 +19,16 @@ class DataCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            schema.migrate()
-            pipeline.finish_all()
+            self.prepare()
             return super().execute(*args, **options)
         except (InputError, RuleError) as error:
             raise CommandError(str(error)) from error
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
+
+    def prepare(self) -> None:
+        schema.migrate()
+        pipeline.finish_all()
 
     def show_progress(self, stage: str, done: int, total: int) -> None:
         if sys.stderr.isatty():
