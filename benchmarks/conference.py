@@ -18,15 +18,20 @@ _VOCABULARY = (
 
 
 def write(folder: Path, scale: float) -> None:
-    """Write papers.jsonl, and pairs.csv with a final label for each pair that its tags give."""
+    """Write papers.jsonl, and pairs.csv with a final label for each pair that its tags give.
+
+    abstracts.jsonl holds the papers without their reviews.
+    """
     with (
         (folder / "papers.jsonl").open("w", encoding="utf-8") as papers_file,
+        (folder / "abstracts.jsonl").open("w", encoding="utf-8") as abstracts_file,
         (folder / "pairs.csv").open("w", encoding="utf-8") as pairs_file,
     ):
 
         def pairs() -> Iterator[Pair]:
             for paper in papers(scale):
                 papers_file.writelines(write_papers([paper]))
+                abstracts_file.writelines(write_papers([dataclasses.replace(paper, reviews=())]))
                 yield from labelled(paper)
 
         pairs_file.writelines(write_pairs(pairs(), format="csv"))

@@ -3,8 +3,9 @@
     python -m benchmarks.ingest [--scale 10] [--label-studio VENV]
 
 Lockhorn's figures are of whole commands, start-up included, on SQLite in a new data folder.
-Label Studio's are of its HTTP calls alone, on its own SQLite, once it is running. It is given the
-same labelled pairs with their titles and abstracts, but not the reviews.
+Label Studio's are of its HTTP calls alone, on its own SQLite, once it is running. It has no place
+for tagged reviews, so it is given what "ingest without reviews" is: labelled pairs, titles and
+abstracts.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from pathlib import Path
 from benchmarks import conference, label_studio
 
 _TASKS_PER_CALL = 5000
-_EVERYTHING, _PAIRS_ALONE, _EXPORT = "ingest papers and pairs", "ingest pairs alone", "export"
+_EVERYTHING, _NO_REVIEWS, _EXPORT = "ingest everything", "ingest without reviews", "export"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def main() -> None:
                 imported, exported = _label_studio(server, arguments.scale, pairs)
             for step, cost in (
                 (_EVERYTHING, imported),
-                (_PAIRS_ALONE, imported),
+                (_NO_REVIEWS, imported),
                 (_EXPORT, exported),
             ):
                 ratio = cost.seconds / ours[step].seconds
@@ -64,10 +65,12 @@ def _lockhorn(folder: Path, pairs: int) -> dict[str, Cost]:
         _run(folder, data, "migrate")
     steps = {
         _EVERYTHING: ("whole", "ingest", "Study", "papers.jsonl", "pairs.csv"),
-        _PAIRS_ALONE: ("alone", "ingest", "Study", "pairs.csv"),
+        _NO_REVIEWS: ("alone", "ingest", "Study", "abstracts.jsonl", "pairs.csv"),
         _EXPORT: ("whole", "export", "Study", "--output=labels.csv"),
         "export all pairs": ("whole", "export", "Study", "--content=pairs", "--output=all.jsonl"),
         "export papers": ("whole", "export", "Study", "--content=papers", "--output=out.jsonl"),
+        "ingest everything again": ("whole", "ingest", "Study", "papers.jsonl", "pairs.csv"),
+        "freeze a release": ("whole", "release", "freeze", "Study", "v1"),
     }
     costs = {step: _show(step, _run(folder, *command)) for step, command in steps.items()}
     _check(_lines(folder / "labels.csv") - 1, pairs)

@@ -1,8 +1,8 @@
 """From tagged reviews to candidate pairs, and what makes two pairs the same."""
 
+import functools
 import hashlib
 import itertools
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -48,6 +48,9 @@ def candidates(paper: Paper) -> Iterator[Candidate]:
 
 def normalise(text: str) -> str:
     """Collapse each run of whitespace to one space."""
+    # The space is the only printable whitespace, and most comments have nothing to collapse.
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(text.split())
 
 
@@ -61,8 +64,14 @@ def content_key(pair: Pair) -> str:
 
     With the paper and the review pair, this is the pair's identity.
     """
-    sides = sorted([(pair.s1, normalise(pair.hypothesis)), (pair.s2, normalise(pair.premise))])
-    return _digest(json.dumps([pair.aspect, sides]))
+    return _content_key(pair.aspect, pair.s1, pair.hypothesis, pair.s2, pair.premise)
+
+
+# A pair's votes come together, and an import asks for each key several times.
+@functools.lru_cache(maxsize=256)
+def _content_key(aspect: str, s1: str, hypothesis: str, s2: str, premise: str) -> str:
+    sides = sorted([f"{s1} {normalise(hypothesis)}", f"{s2} {normalise(premise)}"])
+    return _digest("\n".join([aspect, *sides]))
 
 
 def _digest(text: str) -> str:

@@ -1,5 +1,6 @@
 """Long work as many short writes, since SQLite has one writer and annotators must get a turn."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,15 @@ from django.db import connection, models, transaction
 T = TypeVar("T")
 
 
+class _Gap(threading.local):
+    """SQLite keeps no line of waiting writers: they poll, and need a gap between our writes."""
+
+    ends = 0.0
+
+
+_gap = _Gap()
+
+
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
@@ -19,13 +29,16 @@ def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 @contextmanager
 def short_write() -> Iterator[None]:
-    """One transaction of many in a row."""
+    """One transaction of many in a row. Work done since the last one counts as the pause."""
+    pauses = connection.vendor == "sqlite" and not connection.in_atomic_block
+    if pauses:
+        time.sleep(max(_gap.ends - time.monotonic(), 0))
     began = time.monotonic()
     with transaction.atomic():
         yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        # SQLite keeps no line of waiting writers: they poll, and would never find a gap.
-        time.sleep(min((time.monotonic() - began) / 4, 0.1))
+    if pauses:
+        now = time.monotonic()
+        _gap.ends = now + min((now - began) / 4, 0.1)
 
 
 def update_rows(

@@ -60,21 +60,33 @@ class PaperDraft:
 
 
 class Draft:
-    """Use inside a transaction that holds the study's row."""
+    """Use inside a transaction that holds the study's row.
 
-    def __init__(self, study: Study, keys: Collection[str]) -> None:
+    A draft of `unseen` papers loads none, so it can be made earlier. Ask `holds` before saving it.
+    """
+
+    def __init__(self, study: Study, keys: Collection[str], *, unseen: bool = False) -> None:
         self.study = study
         self.counts: Counter[str] = Counter()
         self._added: dict[type[models.Model], list[models.Model]] = defaultdict(list)
         self._changed: dict[type[models.Model], dict[int, models.Model]] = defaultdict(dict)
         self._members = {member.name: member for member in study.members.all()}
-        self.papers = _load(study, keys)
+        self.papers = {} if unseen else _load(study, keys)
         for key in keys:
             if key not in self.papers:
                 self.papers[key] = PaperDraft(
                     self.add(Paper, study=study, key=key, split=split_of(key))
                 )
                 self.counts["papers"] += 1
+
+    def holds(self, study: Study) -> bool:
+        """Whether a draft of unseen papers is still what the study, as it is now, would give."""
+        stored = {name: member.pk for name, member in self._members.items() if member.pk}
+        return (
+            study.labels_per_pair == self.study.labels_per_pair
+            and dict(study.members.values_list("name", "pk")) == stored
+            and are_unseen(study, self.papers)
+        )
 
     def add(self, model: type[Row], **values: Any) -> Row:
         row = new(model, **values)
@@ -124,6 +136,10 @@ class Draft:
                 rows = [[*(_value(row, field) for field in fields), row.pk] for row in changed]
                 update_rows(model, [field.name for field in fields], rows)
             insert(model, self._added[model])
+
+
+def are_unseen(study: Study, keys: Collection[str]) -> bool:
+    return not study.papers.filter(key__in=list(keys)).exists()
 
 
 def _value(row: models.Model, field: "models.Field[object, object]") -> object:

@@ -1,6 +1,5 @@
 """Merging what arrived into a study. Nothing here refuses, deletes or moves a label."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -14,9 +13,11 @@ ADDED = ("papers", "reviews", "revised reviews", "review pairs", "pairs", "votes
 KEPT = "kept"
 
 
-def merge(study: Study, arrivals: Mapping[str, Arrivals], *, gold: bool) -> Counter[str]:
-    """Return the counts of what was `ADDED`, and of labels `KEPT` against the file's."""
-    draft = Draft(study, arrivals)
+def merged(
+    study: Study, arrivals: Mapping[str, Arrivals], *, gold: bool, unseen: bool = False
+) -> Draft:
+    """An unsaved draft, which counts what was `ADDED`, and the labels `KEPT` against the file's."""
+    draft = Draft(study, arrivals, unseen=unseen)
     for key, arrived in arrivals.items():
         paper = draft.papers[key]
         for record in arrived.papers:
@@ -29,8 +30,7 @@ def merge(study: Study, arrivals: Mapping[str, Arrivals], *, gold: bool) -> Coun
         for row, pair in sorted(found, key=lambda each: not each[0].annotator):
             verdicts.merge_verdict(draft, pair, row, gold=gold)
         pairing.mark_automatic(draft, paper)
-    draft.save()
-    return draft.counts
+    return draft
 
 
 @transaction.atomic

@@ -16,10 +16,12 @@ from annotation.domain import access, audit, jobs, studies, tagging
 from annotation.domain.batches import short_write
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import merging, staging
+from annotation.domain.importing.draft import are_unseen
 from annotation.models import Import, Member, Role, Study
 from corpus import records
 
-_PAPERS_PER_WRITE = 40
+# Papers that are new to the study are worked out before the write, so more of them fit in one.
+_PAPERS_PER_WRITE, _NEW_PAPERS_PER_WRITE = 40, 120
 _ABANDONED_AFTER = timedelta(hours=1)
 
 Progress = Callable[[str, int, int], None]
@@ -64,7 +66,12 @@ def finish(published: Import, progress: Progress = _quietly) -> None:
     """Merge what is left of a published import. Several processes may do so at once."""
     total = published.parts.count()
     progress("Storing", 0, total)
-    while left := _merge_some(published.pk):
+    size = _PAPERS_PER_WRITE
+    while True:
+        were_new = _merge(published.pk, staging.next_batch(published, size))
+        size = _NEW_PAPERS_PER_WRITE if were_new else _PAPERS_PER_WRITE
+        if not (left := staging.parts_left(published)):
+            return
         progress("Storing", max(total - left, 0), total)
 
 
@@ -109,23 +116,28 @@ def _discard(staged: Import) -> None:
         unpublished.delete()
 
 
-def _merge_some(import_id: int) -> int:
-    """Merge a few papers, and return a number that is zero once nothing is left."""
+def _merge(import_id: int, batch: staging.Batch) -> bool:
+    """Merge a batch unless another process got there first. Say whether its papers were new."""
+    owners = Study.objects.filter(imports=import_id)
+    study, gold = owners.get(), Import.objects.get(pk=import_id).gold
+    early = None
+    if are_unseen(study, batch.arrivals):
+        early = merging.merged(study, batch.arrivals, gold=gold, unseen=True)
     with short_write():
-        study = Study.objects.select_for_update(no_key=True, of=["self"]).get(imports=import_id)
+        study = owners.select_for_update(no_key=True, of=["self"]).get()
         published = Import.objects.get(pk=import_id)
-        if published.state == Import.State.DONE:
-            return 0
-        papers = staging.take(published, _PAPERS_PER_WRITE)
-        counts = Counter(published.counts)
-        counts.update(merging.merge(study, papers, gold=published.gold))
-        published.counts, published.touched_at = counts, timezone.now()
-        left = staging.parts_left(published)
-        if not left:
+        if published.state == Import.State.DONE or not batch.claim():
+            return False
+        stands = early is not None and early.holds(study)
+        draft = early if early and stands else merging.merged(study, batch.arrivals, gold=gold)
+        draft.save()
+        published.counts = draft.counts + Counter(published.counts)
+        published.touched_at = timezone.now()
+        if not published.parts.exists():
             published.state = Import.State.DONE
-            if merging.changed_anything(counts):
+            if merging.changed_anything(published.counts):
                 jobs.request(study, "refit")
             if tagging.untagged(study).exists():
                 jobs.request(study, "tag")
         published.save()
-    return left
+    return stands

@@ -15,17 +15,19 @@ from django.db.models.base import ModelState
 Row = TypeVar("Row", bound=models.Model)
 
 # The database driver takes these as they are.
-_PLAIN = (models.CharField, models.TextField, models.IntegerField, models.BooleanField)
+_PLAIN = (models.CharField, models.TextField, models.IntegerField, models.FloatField)
 
 
 def new(model: type[Row], **values: Any) -> Row:
     """Like `model(**values)`. A foreign key is given as its row, which may not be saved yet."""
     fixed, computed, relations = _defaults(model)
     row = object.__new__(model)
-    row._state = ModelState()
-    row._state.fields_cache = {name: values.pop(name) for name in relations if name in values}
-    made = {name: default() for name, default in computed if name not in values}
-    row.__dict__.update(fixed, **made, **values)
+    state = ModelState()
+    state.fields_cache = {name: values.pop(name) for name in relations if name in values}
+    for name, default in computed:
+        if name not in values:
+            values[name] = default()
+    row.__dict__ = {"_state": state, **fixed, **values}
     return row
 
 
@@ -62,6 +64,15 @@ def _column(
                 row.__dict__[name] = target.id
     elif field.choices:
         return [str(row.__dict__[name]) for row in rows]
+    elif isinstance(field, models.BooleanField) and not field.null:
+        # sqlite3 searches for an adapter for each bool, and both databases take 0 and 1.
+        return [int(row.__dict__[name]) for row in rows]
+    elif isinstance(field, models.JSONField):
+        empty = field.get_db_prep_save({}, database)
+        values = (row.__dict__[name] for row in rows)
+        return [empty if each == {} else field.get_db_prep_save(each, database) for each in values]
+    elif isinstance(field, models.DateTimeField):
+        return [database.ops.adapt_datetimefield_value(field.pre_save(row, True)) for row in rows]
     elif not isinstance(field, _PLAIN):
         return [field.get_db_prep_save(field.pre_save(row, True), database) for row in rows]
     return [row.__dict__[name] for row in rows]

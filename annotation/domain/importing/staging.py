@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from annotation.domain.batches import in_batches, short_write
@@ -62,20 +62,35 @@ def stage(owner: Import, found: Iterable[Paper | Pair], progress: Callable[[int]
     return count
 
 
-def take(owner: Import, papers: int) -> dict[str, Arrivals]:
-    """Remove and return all that is staged for the next few papers."""
+@dataclass(frozen=True)
+class Batch:
+    """All that is staged for a few papers, by each paper's id."""
+
+    arrivals: dict[str, Arrivals]
+    parts: QuerySet[ImportPart]
+    size: int
+
+    def claim(self) -> bool:
+        """Unstage it, with the study's row held, unless another process has merged some of it."""
+        if self.parts.count() != self.size:
+            return False
+        self.parts.delete()
+        return True
+
+
+def next_batch(owner: Import, papers: int) -> Batch:
     first = set(owner.parts.order_by("id").values_list("paper", flat=True)[:papers])
     parts = owner.parts.filter(paper__in=first)
+    found = sorted(parts.values_list("id", "records"))
     arrivals: dict[str, Arrivals] = defaultdict(Arrivals)
-    for _, text in sorted(parts.values_list("id", "records")):
+    for _, text in found:
         for encoded in json.loads(text):
             record, arrived = _decode(encoded), arrivals[encoded[0]]
             if isinstance(record, Paper):
                 arrived.papers.append(record)
             else:
                 arrived.rows.append(record)
-    parts.delete()
-    return arrivals
+    return Batch(arrivals, parts, len(found))
 
 
 def parts_left(owner: Import) -> int:

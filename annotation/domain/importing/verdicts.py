@@ -10,6 +10,8 @@ from corpus import records
 
 _FROM_VOTES = (Provenance.AGREED, Provenance.SINGLE)
 _STRATEGY_LENGTH = 16
+# Django works `values` out anew each time.
+_STATES, _PROVENANCES, _VALUES = Pair.State.values, Provenance.values, Value.values
 
 
 class _Ruling(NamedTuple):
@@ -25,8 +27,8 @@ def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: boo
     if row.label and row.annotator:
         _merge_vote(draft, pair, row, severity, extra)
         return
-    state = _take(extra, "pair_state", Pair.State.values)
-    stated = _take(extra, "provenance", Provenance.values)
+    state = _take(extra, "pair_state", _STATES)
+    stated = _take(extra, "provenance", _PROVENANCES)
     value = row.label or (Decision.Outcome.EXCLUDED if state == Pair.State.EXCLUDED else "")
     if value:
         ruling = _Ruling(value, severity, extra.pop("explanation", ""))
@@ -71,7 +73,7 @@ def _merge_vote(
             return
         draft.change(latest, current=False, blind=False)
     # What the person said before they saw others' labels, which is what kappa is measured on.
-    blind_label = _take(extra, "blind_label", Value.values)
+    blind_label = _take(extra, "blind_label", _VALUES)
     is_strategy = len(extra.get("served_by", "")) <= _STRATEGY_LENGTH
     common = {
         "study": draft.study,

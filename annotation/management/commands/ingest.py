@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -18,6 +19,8 @@ class Command(DataCommand):
         add_read_arguments(parser)
 
     def handle(self, *, study: str, paths: list[str], gold: bool, **options: Any) -> None:
+        # A batch makes many small objects, which the collector would go through again and again.
+        gc.set_threshold(100_000)
         found = read(paths, options=read_options(Namespace(**options)))
         done = pipeline.ingest(study, found, gold=gold, progress=self.show_progress)
         self.stdout.write(merging.describe(done.counts))

@@ -233,6 +233,31 @@ def test_an_import_cut_short_after_publishing_is_finished_later(study):
     assert (Pair.objects.count(), ImportPart.objects.count()) == (300, 0)
 
 
+@pytest.mark.parametrize("meanwhile", ["paper", "member", "quota", "finisher"])
+def test_new_papers_worked_out_before_the_write_follow_what_changed_meanwhile(
+    study, monkeypatch, meanwhile
+):
+    changes = {
+        "paper": lambda: ingest(study, paper("p")),
+        "member": lambda: ingest(study, row("q", label="n", annotator="x")),
+        "quota": lambda: change(study, labels_per_pair=3),
+        "finisher": pipeline.finish_all,
+    }
+    write = pipeline.short_write
+
+    def overtaken():
+        monkeypatch.undo()
+        changes[meanwhile]()
+        return write()
+
+    monkeypatch.setattr(pipeline, "short_write", overtaken)
+    counts = ingest(study, paper("p"), row("p", label="c", annotator="x"))
+
+    pair = Pair.objects.get(paper__key="p")
+    assert (pair.votes, pair.quota, counts["votes"]) == (1, study.labels_per_pair, 1)
+    assert study.members.filter(name="x").count() == 1
+
+
 def test_an_import_that_died_before_publishing_is_swept(db, clock):
     dead = Import.objects.create()
     ImportPart.objects.create(owner=dead, paper="p", records="[]")
