@@ -15,8 +15,11 @@ class Comments:
     """Every draw takes its own `random.Random`, so that a seed gives the same texts again."""
 
     def __init__(self, papers: Sequence[Paper]) -> None:
-        rows = labelled_sentences(papers, "heading")
-        self.sentences = [sentence for sentence, _ in rows]
+        self._by_paper = {
+            paper.id: [sentence for sentence, _ in labelled_sentences([paper], "heading")]
+            for paper in papers
+        }
+        self.sentences = [sentence for own in self._by_paper.values() for sentence in own]
         self._words = [word for sentence in self.sentences for word in sentence.text.split()]
         self._tagged: list[tuple[str, str, str, str]] = []
         # Texts by aspect, sentiment and paper. An empty paper id stands for all papers.
@@ -46,13 +49,15 @@ class Comments:
         if chance.random() < 0.3:
             return replace(pair, hypothesis=chance.choice(self._texts[pair.aspect, pair.s2, ""]))
         rightful = self._texts[pair.aspect, pair.s1, ""]
-        while (text := normalise(chance.choice(self.sentences).text)) in rightful:
-            pass
-        return replace(pair, hypothesis=text)
+        while True:
+            # From the same paper too, or shared words alone would mark a pair as well tagged.
+            sentences = chance.choice([self._by_paper[pair.paper_id], self.sentences])
+            if (text := normalise(chance.choice(sentences).text)) not in rightful:
+                return replace(pair, hypothesis=text)
 
-    def varied_pair(self, chance: random.Random) -> Pair:
+    def varied_pair(self, chance: random.Random, *, mistagged: bool = False) -> Pair:
         """A pair whose comments are often changed, so that they cannot be learned by heart."""
-        pair = self.mistagged_pair(chance) if chance.random() < 0.15 else self.pair(chance)
+        pair = self.mistagged_pair(chance) if mistagged else self.pair(chance)
         hypothesis, premise = (
             self._vary(text, chance.choice(self._texts[pair.aspect, sentiment, ""]), chance)
             if chance.random() < 0.45

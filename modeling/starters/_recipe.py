@@ -10,12 +10,14 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from corpus.reading import read_pairs, read_papers
 from corpus.records import Pair, Paper
+from modeling.active import Pool, fit, load_features
 from modeling.cards import CLASSIFIER, TAGGER, Card
 from modeling.contradiction import _reading as pair_reading
+from modeling.contradiction._labels import pool_labels
 from modeling.contradiction.training import train_classifier
 from modeling.device import choose_device
 from modeling.neural.network import Network
@@ -29,10 +31,12 @@ from modeling.tagging._heads import make_head
 from modeling.tagging._sentences import Sentence
 from modeling.tagging.training import train_tagger
 
-_TEACHER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_TEACHER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _STUDENT = "cross-encoder/nli-deberta-v3-xsmall"
 # Teachers are too sure of the texts that they were trained on.
 _TEMPERATURE = 1.5
+# The fast learner errs on other pairs than a cross-encoder does, so it is given a say.
+_FAST_SHARE = 0.25
 
 ABOUT = (
     "A starter model. It learned from model-labelled reviews of 187 machine-learning papers "
@@ -50,20 +54,21 @@ class Recipe:
     work: Path
     progress: TrainingProgress | None = None
     teachers: int = 2
-    graded: int = 20_000
-    varied_sentences: int = 60_000
-    varied_pairs: int = 80_000
+    graded: int = 12_000
+    varied_sentences: int = 70_000
+    varied_pairs: int = 56_000
+    mistagged_pairs: int = 10_000
     tag_teacher = TaggerSettings(
-        base=_TEACHER, adapter_rank=32, epochs=4, batch_size=32, learning_rate=5e-4, patience=0
+        base=_TEACHER, adapter_rank=32, epochs=3, batch_size=32, learning_rate=4e-4, patience=0
     )
     pair_teacher = ClassifierSettings(
-        base=_TEACHER, adapter_rank=32, epochs=1, batch_size=48, learning_rate=4e-4, patience=0
+        base=_TEACHER, adapter_rank=32, epochs=1, batch_size=48, learning_rate=3e-4, patience=0
     )
     tag_student = TaggerSettings(
-        base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=1.5e-3, patience=0
+        base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=1.2e-3, patience=0
     )
     pair_student = ClassifierSettings(
-        base=_STUDENT, adapter_rank=32, epochs=2, batch_size=128, learning_rate=1e-3, patience=0
+        base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=9e-4, patience=0
     )
 
     def tagger(self, output: Path) -> Card:
@@ -82,7 +87,9 @@ class Recipe:
     def classifier(self, output: Path) -> Card:
         """Build the starter classifier."""
         logits = np.mean([self.teach_pairs(seed) for seed in range(self.teachers)], axis=0)
-        targets = expit(logits / _TEMPERATURE)
+        logits /= _TEMPERATURE
+        well_tagged = logits[: self.varied_pairs, 0]
+        well_tagged += _FAST_SHARE * (self.teach_fast() - well_tagged)
         return train_classifier(
             self._labels,
             self._pairs("pairs-dev"),
@@ -90,7 +97,7 @@ class Recipe:
             output=output,
             progress=self.progress,
             about=ABOUT,
-            taught=list(map(taught_pair, self._unlabelled_pairs, targets)),
+            taught=list(map(taught_pair, self._unlabelled_pairs, expit(logits))),
         )
 
     def teach_tags(self, seed: int) -> np.ndarray:
@@ -134,6 +141,16 @@ class Recipe:
             _keep(answers, pair_reading.read_logits(teacher, self._unlabelled_pairs, first))
         return np.asarray(np.load(answers), dtype=np.float32)
 
+    def teach_fast(self) -> np.ndarray:
+        """The fast learner's logits for the well-tagged pairs, the only kind that it knows."""
+        if not (answers := self.work / "fast-teacher.npy").is_file():
+            rows = pool_labels(self._labels)
+            pairs = [*(row.pair for row in rows), *self._unlabelled_pairs[: self.varied_pairs]]
+            pool = Pool.of_pairs(pairs, load_features().encode)
+            learner = fit(pool, range(len(rows)), [row.targets[0] for row in rows])
+            _keep(answers, logit(learner.probabilities(pool)[len(rows) :].clip(1e-4, 1 - 1e-4)))
+        return np.asarray(np.load(answers), dtype=np.float32)
+
     @cached_property
     def _comments(self) -> Comments:
         return Comments(self._papers("train"))
@@ -147,7 +164,8 @@ class Recipe:
     @cached_property
     def _unlabelled_pairs(self) -> list[Pair]:
         chance = random.Random(100)
-        return [self._comments.varied_pair(chance) for _ in range(self.varied_pairs)]
+        kinds = [False] * self.varied_pairs + [True] * self.mistagged_pairs
+        return [self._comments.varied_pair(chance, mistagged=kind) for kind in kinds]
 
     @cached_property
     def _labels(self) -> list[Pair]:
@@ -168,6 +186,7 @@ def _load(folder: Path, settings: S, head: HeadMaker[S]) -> Network:
 
 
 def _keep(path: Path, logits: np.ndarray) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".part.npy")
     np.save(draft, logits.astype(np.float16))
     draft.replace(path)
