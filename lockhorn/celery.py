@@ -36,7 +36,6 @@ else:
         broker_transport_options={
             "data_folder_in": str(_messages),
             "data_folder_out": str(_messages),
-            "control_folder": str(settings.BROKER_FOLDER / "control"),
             "polling_interval": 0.1,
         },
     )

@@ -28,7 +28,9 @@ class Service:
             if self.process.poll() is None or time.monotonic() < self.started_at + _RESTART_SECONDS:
                 return
             code = self.process.returncode
-            print(f"The {self.name} stopped (status {code}). Starting it again.", file=sys.stderr)
+            # The log may lie on the full disk that stopped it.
+            with contextlib.suppress(OSError):
+                print(f"The {self.name} stopped (status {code}). Restarting it.", file=sys.stderr)
             self.kill()
         self.started_at = time.monotonic()
         self.process = subprocess.Popen(

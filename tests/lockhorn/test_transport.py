@@ -1,4 +1,6 @@
+import errno
 import threading
+from pathlib import Path
 
 import pytest
 from kombu import Connection
@@ -43,3 +45,25 @@ def test_an_empty_file_left_by_a_power_cut_is_passed_over(connect, tmp_path):
         queue.put("wake")
 
         assert queue.get(timeout=30).payload == "wake"
+
+
+def test_bindings_cut_short_by_a_kill_stop_no_message(connect, tmp_path):
+    (tmp_path / "control").mkdir()
+    (tmp_path / "control" / "bound.exchange").touch()
+    with connect() as connection:
+        queue = connection.SimpleQueue("bound", no_ack=True)
+        queue.put("wake")
+
+        assert queue.get(timeout=30).payload == "wake"
+
+
+def test_a_full_disk_leaves_no_draft(connect, tmp_path, monkeypatch):
+    def write_nothing(path, text):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", write_nothing)
+    with connect() as connection, pytest.raises(OSError, match="No space"):
+        connection.SimpleQueue("full").put("wake")
+
+    assert list((tmp_path / "messages").iterdir()) == []
