@@ -22,5 +22,6 @@ def start_patrol(sender: Any, **kwargs: Any) -> None:
     def go_round() -> None:
         patrol.patrol(sender.hostname, queues)
 
-    go_round()
     _while_running.enter_context(working.repeating(go_round, patrol.SECONDS))
+    # Last, since it fails if the database is not up yet.
+    go_round()

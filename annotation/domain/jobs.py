@@ -1,5 +1,6 @@
 """Asking for background work. `annotation.domain.working` does it."""
 
+import functools
 import logging
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,7 +8,7 @@ from typing import Any
 
 from celery import current_app
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotation.domain import access, audit
@@ -56,13 +57,19 @@ def request(
 ) -> Job:
     """Queue a job, unless one of that kind and subject is already waiting."""
     queue = KINDS[kind].queue
-    job, created = Job.objects.get_or_create(
+    find_or_add = functools.partial(
+        Job.objects.get_or_create,
         study=study,
         kind=kind,
         subject=subject,
         state=Job.State.QUEUED,
         defaults={"queue": queue, "arguments": arguments or {}, "requested_by": by},
     )
+    try:
+        job, created = find_or_add()
+    except IntegrityError:
+        # Someone else added it first, and a worker took it before it could be read.
+        job, created = find_or_add()
     if created:
         transaction.on_commit(lambda: wake(queue))
     return job

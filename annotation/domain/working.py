@@ -1,12 +1,13 @@
 """Running jobs: one worker for each, with heartbeats, and a bounded number of tries."""
 
+import errno
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -82,15 +83,25 @@ def requeue_quiet_jobs() -> None:
     quiet = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=now - jobs.QUIET_AFTER)
     for job in quiet.all():
         row = quiet.filter(pk=job.pk)
-        reason = f"Its worker stopped {job.attempts} times, perhaps for want of memory."
+        stopped = f"Its worker stopped {job.attempts} times, perhaps for want of memory."
+        reason = job.message or stopped
         if job.attempts < MAX_ATTEMPTS:
             try:
                 with transaction.atomic():
                     row.update(state=Job.State.QUEUED)
                 continue
             except IntegrityError:
-                reason = "Its worker stopped. The next run takes its place."
+                reason = f"{job.message or 'Its worker stopped.'} The next run takes its place."
         row.update(state=Job.State.FAILED, message=reason, finished_at=now)
+
+
+def may_pass(error: BaseException | None) -> bool:
+    """Whether it comes of a full disk or a database out of reach, and so is worth another try."""
+    if error is None:
+        return False
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    is_out = isinstance(error, OperationalError | InterfaceError)
+    return is_full or is_out or may_pass(error.__cause__)
 
 
 @contextmanager
@@ -122,6 +133,7 @@ def _claim(queue: str) -> Job | None:
                 if Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
                     state=Job.State.RUNNING,
                     attempts=F("attempts") + 1,
+                    message="",
                     started_at=now,
                     heartbeat_at=now,
                 ):
@@ -138,9 +150,23 @@ def _perform(run: Run) -> None:
         state = Job.State.DONE
     except StoppedError:
         return
-    except (ModelError, InputError, RuleError) as error:
-        message = str(error)
     except Exception as error:
-        logger.exception("Job %s failed", run.job.pk)
-        message = f"An unexpected {type(error).__name__}. The worker's log has the details."
+        if may_pass(error):
+            _leave_for_later(run, error)
+            return
+        if isinstance(error, ModelError | InputError | RuleError):
+            message = str(error)
+        else:
+            logger.exception("Job %s failed", run.job.pk)
+            message = f"An unexpected {type(error).__name__}. The worker's log has the details."
     run.row().update(state=state, message=message, stage="", finished_at=timezone.now())
+
+
+def _leave_for_later(run: Run, error: Exception) -> None:
+    """The job goes quiet and is requeued, which gives the fault time to be mended."""
+    logger.error("Job %s met a full disk or lost the database", run.job.pk, exc_info=error)
+    if not connection.in_atomic_block:
+        connection.close()
+    message = "The disk was full or the database out of reach. The worker's log has the details."
+    with suppress(OperationalError, InterfaceError):
+        run.row().update(message=message, stage="Waiting to try again", done=0, total=0)

@@ -5,17 +5,20 @@ ever given half a model.
 """
 
 import logging
+import os
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
+from django.utils import timezone
 
 from annotation.models import Study, TrainedModel
 from annotation.models.learning import Weights
@@ -25,17 +28,21 @@ logger = logging.getLogger(__name__)
 
 # How many of a kind's latest models keep their weights.
 KEPT = {TrainedModel.Kind.FAST: 10, TrainedModel.Kind.FULL: 3, TrainedModel.Kind.TAGGER: 3}
+_ABANDONED_AFTER = timedelta(hours=12)
 
 
 @contextmanager
 def stored(folder: Path) -> Iterator[Weights]:
     """Copy a saved model to the storage. The block saves its row; if that fails, the copy goes."""
+    _drop_abandoned_uploads()
     weights = Weights(folder=secrets.token_hex(16))
     try:
         _upload(folder, weights)
         yield weights
     except Exception:
-        _delete_files(weights)
+        # A connection that broke during the commit may have saved the row all the same.
+        if not Weights.objects.filter(folder=weights.folder).exists():
+            _delete_files(weights)
         raise
 
 
@@ -82,9 +89,12 @@ def _upload(folder: Path, weights: Weights) -> None:
     try:
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             within = path.relative_to(folder).as_posix()
+            # Named first, so that half a file is deleted with the rest.
+            name = weights.files[within] = f"models/{weights.folder}/{within}"
             with path.open("rb") as file:
-                name = default_storage.save(f"models/{weights.folder}/{within}", File(file))
-            weights.files[within] = name
+                name = weights.files[within] = default_storage.save(name, File(file))
+            if isinstance(default_storage, FileSystemStorage):
+                _sync(Path(default_storage.path(name)))
     except OSError as error:
         raise ModelError(f"The model could not be stored: {error.strerror or error}.") from error
 
@@ -97,16 +107,50 @@ def _download(weights: Weights, folder: Path) -> None:
             (draft / within).parent.mkdir(parents=True, exist_ok=True)
             with default_storage.open(name) as source, (draft / within).open("wb") as copy:
                 shutil.copyfileobj(source, copy)
+            _sync(draft / within)
         draft.rename(folder)
 
 
+def _sync(path: Path) -> None:
+    """Or a power cut could leave an empty file behind a row, or a rename, that did survive."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def _drop_abandoned_uploads() -> None:
+    """The files of workers that were killed before they wrote the model's row."""
+    kept, old = _folders_kept(), timezone.now() - _ABANDONED_AFTER
+    try:
+        for folder in set(default_storage.listdir("models")[0]) - kept:
+            for name in list(_stored_under(f"models/{folder}")):
+                if default_storage.get_modified_time(name) < old:
+                    default_storage.delete(name)
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        logger.warning("Could not clear abandoned models from the storage: %s", error)
+
+
+def _stored_under(prefix: str) -> Iterator[str]:
+    folders, files = default_storage.listdir(prefix)
+    yield from (f"{prefix}/{name}" for name in files)
+    for folder in folders:
+        yield from _stored_under(f"{prefix}/{folder}")
+
+
+def _folders_kept() -> set[str]:
+    return set(Weights.objects.exclude(folder="").values_list("folder", flat=True))
+
+
 def _drop_stale_copies(root: Path) -> None:
-    """Those of models that a worker on another machine has pruned."""
-    copies = list(root.glob("[!.]*"))
-    kept = set(Weights.objects.exclude(folder="").values_list("folder", flat=True))
+    """Those of models that another machine has pruned, and the drafts of killed workers."""
+    copies = list(root.glob("*"))
+    kept, old = _folders_kept(), (timezone.now() - _ABANDONED_AFTER).timestamp()
     for copy in copies:
-        if copy.name not in kept:
-            shutil.rmtree(copy, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            stale = copy.stat().st_mtime < old if copy.name[0] == "." else copy.name not in kept
+            if stale:
+                shutil.rmtree(copy, ignore_errors=True)
 
 
 def _delete_files(weights: Weights) -> None:

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from annotation.domain.learning import choosing, storage
 from annotation.domain.learning.examples import Rows
-from annotation.domain.working import Run
+from annotation.domain.working import Run, may_pass
 from annotation.models import Job, TrainedModel
 from corpus.splits import SPLITS
 from modeling.cards import Card
@@ -68,16 +68,16 @@ class Workspace:
 
 @contextmanager
 def workspace(run: Run) -> Iterator[Workspace]:
-    """The folder goes when the job ends. A worker that is shut down or replaced leaves it."""
+    """The folder goes when the job ends. It stays if the job is to have another try."""
     root = Path(settings.DATA_FOLDER) / "training"
     folder = root / str(run.job.pk)
     _sweep(root)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         yield Workspace(run, folder)
-    except Exception:
+    except Exception as error:
         going_on = Job.objects.filter(pk=run.job.pk, state__in=_UNFINISHED)
-        if run.row().exists() or not going_on.exists():
+        if not may_pass(error) and (run.row().exists() or not going_on.exists()):
             shutil.rmtree(folder, ignore_errors=True)
         raise
     shutil.rmtree(folder, ignore_errors=True)
@@ -98,6 +98,8 @@ def judge(run: Run, kind: TrainedModel.Kind, against: Callable[[Path | None], Ve
     try:
         verdict = against(storage.folder_of(incumbent))
     except ModelUnavailableError as error:
+        if may_pass(error):
+            raise
         return Verdict(True, f"{name} could not be loaded to compare. {error}")
     return replace(verdict, reason=f"Compared with {name.lower()}. {verdict.reason}")
 

@@ -1,8 +1,15 @@
-import pytest
+import errno
+from contextlib import ExitStack
+from unittest.mock import MagicMock
 
+import pytest
+from django.db import OperationalError
+
+from annotation import tasks
 from annotation.domain import jobs, patrol, working
 from annotation.domain.errors import RuleError
 from annotation.models import Job
+from tests.deployment import wait_for
 from tests.factories import add_papers, at_once, change, label_next
 
 calls = []
@@ -16,6 +23,10 @@ def scripted(run):
         raise RuleError("Too few labels.")
     if script == "crash":
         raise KeyError("confidential text")
+    if script == "lose the database":
+        raise OperationalError("the connection is lost")
+    if script == "fill the disk":
+        raise RuleError("It could not be stored.") from OSError(errno.ENOSPC, "No space")
     if script == "be overtaken":
         Job.objects.filter(pk=run.job.pk).update(attempts=2)
         with run.write():
@@ -85,6 +96,36 @@ def test_a_job_whose_worker_keeps_dying_is_requeued_and_then_failed(study, clock
 
     assert states == ["running", "queued", "running", "queued", "running", "failed"]
     assert job.message.startswith("Its worker stopped 3 times")
+
+
+@pytest.mark.parametrize("fault", ["lose the database", "fill the disk"])
+@pytest.mark.parametrize(("lasts", "state"), [(2, "done"), (3, "failed")])
+def test_a_job_is_tried_again_after_a_fault_that_may_pass(study, clock, fault, lasts, state):
+    job = jobs.request(study, "scripted")
+    for attempt in range(4):
+        change(job, arguments={"then": fault if attempt < lasts else None})
+        working.work("slow")
+        clock.advance(seconds=61)
+        working.requeue_quiet_jobs()
+
+    job.refresh_from_db()
+    assert (job.state, len(calls)) == (state, 3)
+    assert job.message.startswith("Done." if state == "done" else "The disk was full or the data")
+
+
+def test_a_worker_that_starts_before_its_database_patrols_later(monkeypatch):
+    def go_round(name, queues):
+        calls.append(name)
+        raise OperationalError("the database system is starting up")
+
+    monkeypatch.setattr(patrol, "patrol", go_round)
+    monkeypatch.setattr(patrol, "SECONDS", 0.1)
+    with ExitStack() as running:
+        monkeypatch.setattr(tasks, "_while_running", running)
+        with pytest.raises(OperationalError):
+            tasks.start_patrol(MagicMock())
+
+        assert wait_for(lambda: len(calls) > 1, seconds=20)
 
 
 @pytest.mark.django_db(transaction=True)

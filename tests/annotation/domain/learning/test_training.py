@@ -1,8 +1,10 @@
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import OperationalError
 from django.utils import timezone
 
 from annotation.domain import jobs, working
@@ -153,15 +155,16 @@ def test_a_pin_holds_against_a_better_model_and_every_choice_is_audited(
     ]
 
 
-def test_a_killed_workers_training_resumes_on_the_labels_that_it_began_with(
-    study, cast, labelled, starters, monkeypatch, settings
+@pytest.mark.parametrize("fault", [SystemExit, OperationalError])
+def test_training_that_was_cut_short_resumes_on_the_labels_that_it_began_with(
+    study, cast, labelled, starters, monkeypatch, settings, fault
 ):
     def die():
-        raise SystemExit
+        raise fault
 
     interrupt(monkeypatch, die)
     job = recipes.train(cast.admin, "classifier", preset="tiny", epochs=3)
-    with pytest.raises(SystemExit):
+    with suppress(SystemExit):
         perform(job)
     add_invented(study, 2)
     change(job, heartbeat_at=timezone.now() - timedelta(minutes=2))
