@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from annotation.domain import adjudication, labelling
+from annotation.domain import adjudication, labelling, members
 from annotation.domain.answers import Answer
 from annotation.domain.queue import leases
 from annotation.models import Bar, Pair
@@ -74,6 +74,21 @@ def test_a_list_reveals_its_pairs_only_if_it_tells_of_labels(
     assert len(response.context["page"]) == 1
     assert cast.eve.reveals.count() == reveals
     assert ("<strong>N</strong>" in response.text) == bool(reveals)
+
+
+def test_a_deactivated_persons_work_stays_in_every_filter(study, cast, client_of, found):
+    (pair,) = add_papers(study)
+    label_next(cast.ann, "con")
+    members.set_active(cast.admin, cast.ann.pk, active=False)
+    change(cast.ann.user, is_active=False)
+
+    waiting = client_of(cast.eve).get(
+        reverse("conflicts", args=[study.slug]), {"annotator": cast.ann.pk}
+    )
+
+    assert found(cast.eve, annotator=cast.ann.pk) == [pair.second.text]
+    assert list(waiting.context["page"]) == [pair]
+    assert waiting.context["form"].errors == {}
 
 
 def test_a_barred_paper_is_neither_listed_nor_opened(study, cast, client_of, found):
