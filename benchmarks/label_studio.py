@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from corpus.records import Pair, Paper
 
@@ -32,11 +33,11 @@ _START_SECONDS = 1200
 
 class Server:
     def __init__(self, port: int, token: str, pid: int) -> None:
-        self._port, self._token, self._pid = port, token, pid
+        self.port, self._token, self._pid = port, token, pid
 
     def call(self, path: str, body: bytes | None = None) -> bytes:
         headers = {"Authorization": f"Token {self._token}", "Content-Type": "application/json"}
-        with closing(http.client.HTTPConnection("127.0.0.1", self._port)) as connection:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             connection.request("GET" if body is None else "POST", path, body, headers)
             response = connection.getresponse()
             reply = response.read()
@@ -46,8 +47,8 @@ class Server:
             )
         return reply
 
-    def new_project(self) -> str:
-        settings = json.dumps({"title": "Benchmark", "label_config": _INTERFACE}).encode()
+    def new_project(self, **more: object) -> str:
+        settings = json.dumps({"title": "Benchmark", "label_config": _INTERFACE, **more}).encode()
         return f"/api/projects/{json.loads(self.call('/api/projects/', settings))['id']}"
 
     def usage(self) -> tuple[float, float]:
@@ -70,7 +71,8 @@ def tasks(paper: Paper, pairs: Iterable[Pair]) -> Iterator[dict[str, Any]]:
 
 
 @contextmanager
-def running(environment: Path, folder: Path) -> Iterator[Server]:
+def running(environment: Path, folder: Path, postgresql: str = "") -> Iterator[Server]:
+    """On SQLite, or on the empty database that the address `postgresql` names."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     token = secrets.token_hex(20)
@@ -83,6 +85,16 @@ def running(environment: Path, folder: Path) -> Iterator[Server]:
     folder.mkdir()
     # It gets none of Lockhorn's settings, and keeps its own files out of the home folder.
     variables = {"PATH": os.environ["PATH"], "HOME": str(folder), **_OFFLINE}
+    if postgresql:
+        url = urlsplit(postgresql)
+        variables |= {
+            "DJANGO_DB": "default",
+            "POSTGRE_HOST": url.hostname or "",
+            "POSTGRE_PORT": str(url.port or 5432),
+            "POSTGRE_NAME": url.path[1:],
+            "POSTGRE_USER": url.username or "",
+            "POSTGRE_PASSWORD": url.password or "",
+        }
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(
             command, env=variables, cwd=folder, stdout=log, stderr=log, start_new_session=True

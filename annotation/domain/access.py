@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.domain.errors import NotAllowedError, NotFoundError
 from annotation.domain.people import free_name
 from annotation.models import Bar, Member, Pair, Paper, Reveal, Role, Study, User
+from annotation.models.prepared import Prepared, Slot
 
 
 def studies_of(user: User) -> QuerySet[Study]:
@@ -18,14 +19,19 @@ def studies_of(user: User) -> QuerySet[Study]:
 
 def member_of(user: User, slug: str) -> Member:
     """The user's place in a study. An outsider is not told whether the study exists."""
-    members = Member.objects.select_related("study", "user")
-    member = members.filter(study__slug=slug, user=user).first()
+    member = _member.first(user, slug)
     if member is None and user.is_superuser and (study := Study.objects.filter(slug=slug).first()):
         defaults = {"name": free_name(study, user.username), "is_admin": True}
         member, _ = Member.objects.get_or_create(study=study, user=user, defaults=defaults)
     if member is None or not member.active:
         raise NotFoundError("There is no such study, or you are not a member of it.")
+    member.user = user
     return member
+
+
+@Prepared
+def _member(user: Slot, slug: Slot) -> QuerySet[Member]:
+    return Member.objects.select_related("study").filter(study__slug=slug, user=user)
 
 
 def require(member: Member, *roles: Role) -> None:
@@ -36,9 +42,14 @@ def require(member: Member, *roles: Role) -> None:
 
 def lock(member: Member) -> Member:
     """Reread the member and hold their row, so that their two tabs take turns."""
-    locked = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
+    (locked,) = _locked_member(member)
     locked.study = member.study
     return locked
+
+
+@Prepared
+def _locked_member(member: Slot) -> QuerySet[Member]:
+    return Member.objects.select_for_update(no_key=True).filter(pk=member)
 
 
 def not_barred(member: Member) -> Q:
@@ -60,6 +71,15 @@ def find_pair(member: Member, pair_id: int, *, for_update: bool = False) -> Pair
     if pair is None:
         raise NotFoundError("There is no such pair in this study.")
     return pair
+
+
+def is_revealed(member: Member, pair: Pair) -> bool:
+    return bool(_reveals(member, pair))
+
+
+@Prepared
+def _reveals(member: Slot, pair: Slot) -> QuerySet[Reveal]:
+    return Reveal.objects.filter(member=member, pair=pair)
 
 
 def reveal(member: Member, pairs: Iterable[Pair]) -> None:

@@ -10,7 +10,7 @@ from annotation.domain import access, audit, hours, settling
 from annotation.domain.answers import Answer, checked_text
 from annotation.domain.errors import RuleError
 from annotation.domain.learning import schedule
-from annotation.domain.queue.leases import expiry
+from annotation.domain.queue.serving import expiry
 from annotation.models import Claim, Decision, Label, Member, Pair, Provenance, Reveal, Role, Value
 from annotation.models.suggestions import TagExclusion
 

@@ -11,6 +11,7 @@ from annotation.domain.answers import checked_text
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.models import Guidelines, Member, Role, Study
 from annotation.models.pairs import ASPECT_NAMES
+from annotation.models.prepared import Prepared, Slot
 
 EDITORS = (Role.ADMIN, Role.EXPERT)
 _LENGTH = 100_000
@@ -44,7 +45,12 @@ class Change:
 
 
 def current(study: Study) -> Guidelines:
-    return study.guidelines.latest("version")
+    return _latest(study)[0]
+
+
+@Prepared
+def _latest(study: Slot) -> QuerySet[Guidelines]:
+    return Guidelines.objects.filter(study=study).order_by("-version")[:1]
 
 
 def history(study: Study) -> QuerySet[Guidelines]:
@@ -82,11 +88,14 @@ def save(member: Member, text: str, *, base: int, note: str) -> Guidelines:
 
 def unseen_change(member: Member) -> Change | None:
     """What has changed since the member joined or last acknowledged a version."""
-    newer = history(member.study).filter(
-        version__gt=max(member.guidelines_seen, 1), created_at__gt=member.joined_at
-    )
-    versions = list(newer.reverse())
+    versions = _newer(member.study_id, max(member.guidelines_seen, 1), member.joined_at)
     return Change(versions) if versions else None
+
+
+@Prepared
+def _newer(study: Slot, version: Slot, moment: Slot) -> QuerySet[Guidelines]:
+    newer = Guidelines.objects.filter(study=study, version__gt=version, created_at__gt=moment)
+    return newer.select_related("author").order_by("version")
 
 
 def acknowledge(member: Member, version: int) -> None:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from annotation.domain.errors import NoWorkError
 from annotation.models import Member, User
 from annotation.models.hours import WorkSpan
+from annotation.models.prepared import Prepared, Slot
 
 IDLE_AFTER = timedelta(minutes=3)
 WARN_BEFORE = timedelta(minutes=15)
@@ -41,10 +42,7 @@ class Today:
 
 def today(member: Member) -> Today:
     """What the person has worked today, in any study, against this study's limit."""
-    days = _spans(member).filter(day_ends_at__gt=timezone.now()).values_list("day_ends_at")
-    ends_at, worked = next(
-        iter(days.annotate(worked=Sum(F("end") - F("start")))), (None, timedelta(0))
-    )
+    ends_at, worked = _worked.first(member.user_id or 0, timezone.now()) or (None, timedelta(0))
     return Today(worked, timedelta(minutes=member.study.daily_minutes), ends_at)
 
 
@@ -59,12 +57,12 @@ def require_time_left(member: Member) -> None:
         )
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def note_activity(member: Member) -> None:
     """Count the time since the person's last sign of work. Take no other lock after this."""
-    user = User.objects.select_for_update(no_key=True).get(pk=member.user_id or 0)
+    [(zone,)] = _locked_zone(member.user_id or 0)
     now = timezone.now()
-    last = _spans(member).order_by("-day_ends_at", "-end").first()
+    last = _last_span.first(member.user_id or 0)
     if last and now - last.end < timedelta(seconds=1):
         return
     if not today(member).left:
@@ -76,7 +74,7 @@ def note_activity(member: Member) -> None:
     if last and start < last.day_ends_at:
         _add(member, last, start, last.day_ends_at, (last.day, last.day_ends_at))
         start = last.day_ends_at
-    _add(member, None, start, now, _new_day(ZoneInfo(user.time_zone), now, last))
+    _add(member, None, start, now, _new_day(ZoneInfo(zone), now, last))
 
 
 def note_reading(member: Member) -> None:
@@ -95,8 +93,20 @@ def clock(duration: timedelta) -> str:
     return f"{hours}:{minutes:02}"
 
 
-def _spans(member: Member) -> QuerySet[WorkSpan]:
-    return WorkSpan.objects.filter(user=member.user_id or 0)
+@Prepared
+def _worked(user: Slot, now: Slot) -> QuerySet[WorkSpan, tuple[datetime, timedelta]]:
+    days = WorkSpan.objects.filter(user=user, day_ends_at__gt=now).values_list("day_ends_at")
+    return days.annotate(worked=Sum(F("end") - F("start")))
+
+
+@Prepared
+def _locked_zone(user: Slot) -> QuerySet[User, tuple[str]]:
+    return User.objects.select_for_update(no_key=True).filter(pk=user).values_list("time_zone")
+
+
+@Prepared
+def _last_span(user: Slot) -> QuerySet[WorkSpan]:
+    return WorkSpan.objects.filter(user=user).order_by("-day_ends_at", "-end")[:1]
 
 
 def _new_day(zone: ZoneInfo, now: datetime, last: WorkSpan | None) -> tuple[date, datetime]:

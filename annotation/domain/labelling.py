@@ -6,12 +6,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import audit, guidelines, hours, settling
+from annotation.domain import access, audit, guidelines, hours, settling
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.learning import schedule
-from annotation.domain.queue import eligibility, leases, visits
-from annotation.models import Decision, Label, Lease, Member
+from annotation.domain.queue import eligibility, leases, serving, visits
+from annotation.models import Decision, Label, Lease, Member, Role
+from annotation.models.prepared import Prepared, Slot
 
 
 @transaction.atomic
@@ -23,13 +24,13 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
     """
     answer = answer.checked()
     lease = leases.lock_lease(member, token)
-    revisions = list(lease.pair.labels.filter(member=member))
+    revisions = _revisions(member, lease.pair)
     previous = next((label for label in revisions if label.current), None)
     if previous and answer == Answer(previous.value, previous.severity, previous.basis):
         return previous
 
     check = lease.strategy == visits.CHECK
-    blind = not lease.pair.reveals.filter(member=member).exists()
+    blind = not access.is_revealed(member, lease.pair)
     if previous:
         _supersede(lease, previous, blind=blind)
         change = f"{previous.value.upper()} to {answer.value.upper()}"
@@ -49,7 +50,7 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
         strategy=lease.strategy,
         chosen_by_id=lease.chosen_by_id,
     )
-    lease.state, lease.step = Lease.State.ANSWERED, leases.DECISION
+    lease.state, lease.step = Lease.State.ANSWERED, serving.DECISION
     lease.save(update_fields=["state", "step"])
     settling.settle(lease.pair)
     schedule.after_label(member.study)
@@ -65,7 +66,7 @@ def undo(member: Member, token: UUID) -> None:
     if lease.state == Lease.State.HELD:
         return
     if label := lease.pair.labels.filter(member=member, current=True).first():
-        _supersede(lease, label, blind=not lease.pair.reveals.filter(member=member).exists())
+        _supersede(lease, label, blind=not access.is_revealed(member, lease.pair))
         audit.record(member, "undid a label", label.value.upper(), pair=lease.pair)
     elif lease.strategy != visits.CHECK and not eligibility.has_room(lease.pair, member):
         raise RuleError("Others have taken that pair since you skipped it.")
@@ -78,6 +79,7 @@ def history(member: Member) -> QuerySet[Lease]:
 
     Each lease has `locked`, and its pair has `own_labels`: the member's revisions, latest first.
     """
+    access.require(member, Role.ANNOTATOR)
     own = Label.objects.filter(member=member).order_by("-id")
     locked = own.filter(_is_locked(), pair=OuterRef("pair"), current=True)
     return (
@@ -97,12 +99,23 @@ def from_history(member: Member, token: UUID) -> Lease:
 
 def latest_token(member: Member) -> UUID | None:
     """The label or skip that an undo would take back."""
-    return _finished(member).values_list("token", flat=True).first()
+    access.require(member, Role.ANNOTATOR)
+    return next((token for (token,) in _latest_finished(member)), None)
+
+
+@Prepared
+def _latest_finished(member: Slot) -> QuerySet[Lease, tuple[UUID]]:
+    return _finished(member).values_list("token")[:1]
+
+
+@Prepared
+def _revisions(member: Slot, pair: Slot) -> QuerySet[Label]:
+    return Label.objects.filter(member=member, pair=pair)
 
 
 def _finished(member: Member) -> QuerySet[Lease]:
     done = (Lease.State.ANSWERED, Lease.State.SKIPPED)
-    return leases.leases_of(member).filter(state__in=done).order_by("-served_at")
+    return leases.unbarred(member).filter(state__in=done).order_by("-served_at")
 
 
 def _in_time(lease: Lease) -> bool:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q, QuerySet
+
 from annotation.models import Comment, Pair
+from annotation.models.prepared import Prepared, Slot
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,17 @@ class Side:
 
 
 def sides(pair: Pair) -> tuple[Side, Side]:
-    comments = Comment.objects.select_related("review").in_bulk([pair.first_id, pair.second_id])
+    comments = {comment.pk: comment for comment in _comments(pair.first_id, pair.second_id)}
     return (
         _side(comments[pair.first_id], pair.first_sentiment),
         _side(comments[pair.second_id], pair.second_sentiment),
     )
+
+
+@Prepared
+def _comments(first: Slot, second: Slot) -> QuerySet[Comment]:
+    comments = Comment.objects.filter(Q(pk=first) | Q(pk=second)).select_related("review")
+    return comments.defer("review__sentences", "review__tags", "review__extra")
 
 
 def _side(comment: Comment, sentiment: str) -> Side:

@@ -2,11 +2,13 @@
 
 import statistics
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.models import Decision, Label, Lease, Pair, Provenance, Severity, Value
+from annotation.models.prepared import Prepared, Slot
 
 DERIVED = ("votes", "needed", "state", "label", "severity", "provenance", "gold", "settled_at")
 
@@ -38,9 +40,9 @@ def derive(pair: Pair, votes: Sequence[Label], decision: Decision | None) -> Non
 
 def settle(pair: Pair) -> None:
     """Bring a locked pair up to date with its labels and its decision."""
-    labels = list(pair.labels.filter(current=True, voided=False).order_by("id"))
+    labels = _standing_labels(pair)
     votes = [label for label in labels if label.counted]
-    decision = pair.decisions.filter(current=True).first()
+    decision = _standing_decision.first(pair)
     late = [x for x in labels if not x.counted and x.blind and x.source == Label.Source.QUEUE]
     if late and decision is None:
         # A place has come free, so work that is already paid for fills it.
@@ -52,9 +54,9 @@ def settle(pair: Pair) -> None:
     pair.save(update_fields=DERIVED)
 
 
-def live_leases() -> QuerySet[Lease]:
+def live_leases(now: datetime | None = None) -> QuerySet[Lease]:
     """The leases that hold a place on their pairs."""
-    return Lease.objects.filter(state=Lease.State.HELD, expires_at__gt=timezone.now())
+    return Lease.objects.filter(state=Lease.State.HELD, expires_at__gt=now or timezone.now())
 
 
 def replace_decision(decision: Decision) -> None:
@@ -62,6 +64,16 @@ def replace_decision(decision: Decision) -> None:
     decision.pair.decisions.filter(current=True).update(current=False)
     decision.save()
     settle(decision.pair)
+
+
+@Prepared
+def _standing_labels(pair: Slot) -> QuerySet[Label]:
+    return Label.objects.filter(pair=pair, current=True, voided=False).order_by("id")
+
+
+@Prepared
+def _standing_decision(pair: Slot) -> QuerySet[Decision]:
+    return Decision.objects.filter(pair=pair, current=True)
 
 
 def _follow(pair: Pair, decision: Decision) -> None:

@@ -6,12 +6,13 @@ from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from annotation.domain import access, adjudication, guidelines, reading
+from annotation.domain import access, adjudication
 from annotation.domain.errors import NoWorkError
 from annotation.models import Label, Member, Pair, Role
 from annotation.models.pairs import ASPECT_NAMES
 from annotation.web.forms import answer_from
 from annotation.web.pages import GET_POST, POST, go_to, paginate, show, study_view
+from annotation.web.stage import show_part, staged
 
 
 class FilterForm(forms.Form):
@@ -57,17 +58,16 @@ def decide(request: HttpRequest, member: Member, pair_id: int) -> HttpResponse:
         messages.success(request, f"Decided: {decision}.")
         return _move_on(request, member, after=decision.pair)
     pair = adjudication.claim(member, pair_id)
-    return show(
+    return show_part(
         request,
         member,
+        "Decide a pair",
         "adjudication/decide.html",
-        pair=pair,
-        sides=reading.sides(pair),
         votes=pair.labels.votes().select_related("member").order_by("member__name"),
         decisions=pair.decisions.select_related("member").order_by("id"),
         left=adjudication.waiting(member, FilterForm(request, member).filters()).count(),
         undoable=adjudication.latest_decision(member),
-        guidance=guidelines.for_aspect(guidelines.current(member.study).text, pair.aspect),
+        **staged(member, pair),
     )
 
 

@@ -9,7 +9,7 @@ from django.urls import path
 from annotation.domain import access
 from annotation.domain.errors import NoWorkError
 from annotation.domain.gold import drawing, reconciling
-from annotation.domain.queue.leases import DECISION
+from annotation.domain.queue.serving import DECISION
 from annotation.models import Member, Role
 from annotation.web.errors import from_htmx
 from annotation.web.forms import answer_from

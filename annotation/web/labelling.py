@@ -7,18 +7,19 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from annotation.domain import guidelines, labelling, reading
+from annotation.domain import guidelines, labelling
 from annotation.domain.errors import NoWorkError
 from annotation.domain.queue import eligibility, leases
 from annotation.models import Lease, Member, Role
 from annotation.web.errors import from_htmx
 from annotation.web.forms import answer_from
 from annotation.web.pages import GET_POST, POST, go_to, paginate, show, study_view
+from annotation.web.stage import show_part, staged
 
 
 @study_view(Role.ANNOTATOR)
 def label(request: HttpRequest, member: Member) -> HttpResponse:
-    return show(request, member, "labelling/page.html", **_next(member))
+    return show_part(request, member, "Label", "labelling/work.html", **_next(member))
 
 
 @study_view(Role.ANNOTATOR, methods=POST)
@@ -65,7 +66,8 @@ def revise(request: HttpRequest, member: Member, token: UUID) -> HttpResponse:
         return go_to(request, member, "history")
     lease = labelling.from_history(member, token)
     own = lease.pair.labels.filter(member=member, current=True).first()
-    return show(request, member, "labelling/revise.html", own=own, **_context(member, lease))
+    context = _context(member, lease)
+    return show_part(request, member, "Revise a label", "labelling/revise.html", own=own, **context)
 
 
 def _move_on(request: HttpRequest, member: Member, outcome: str) -> HttpResponse:
@@ -86,12 +88,7 @@ def _next(member: Member) -> dict[str, Any]:
 
 
 def _context(member: Member, lease: Lease) -> dict[str, Any]:
-    return {
-        "lease": lease,
-        "pair": lease.pair,
-        "sides": reading.sides(lease.pair),
-        "guidance": guidelines.for_aspect(guidelines.current(member.study).text, lease.pair.aspect),
-    }
+    return {"lease": lease, **staged(member, lease.pair)}
 
 
 urlpatterns = [

@@ -14,7 +14,7 @@ def show_part(
     request: HttpRequest, member: Member, title: str, part: str, **context: Any
 ) -> HttpResponse:
     """The part alone for htmx to swap in, or else the page around it."""
-    template = part if from_htmx(request) else "quality/workspace.html"
+    template = part if from_htmx(request) else "labelling/page.html"
     return show(request, member, template, title=title, part=part, **context)
 
 

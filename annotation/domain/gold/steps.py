@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from annotation.domain.queue.leases import DECISION, PAPER, REVIEWS
+from annotation.domain.queue.serving import DECISION, PAPER, REVIEWS
 from annotation.models import Pair
 
 

@@ -1,11 +1,15 @@
 """When to retrain. This side runs in the web process, so it imports no model."""
 
 import math
+from datetime import datetime
 from typing import Any
+
+from django.db.models import QuerySet
 
 from annotation.domain import access, jobs
 from annotation.domain.learning import choosing, examples
-from annotation.models import Decision, Job, Member, Role, Study, TrainedModel
+from annotation.models import Decision, Job, Label, Member, Role, Study, TrainedModel
+from annotation.models.prepared import Prepared, Slot
 from corpus.splits import TRAIN, VALIDATION
 
 # Counts of final labels on the train papers: at which a job first runs by itself, and by what
@@ -18,17 +22,23 @@ VALIDATION_LABELS = 5
 
 def after_label(study: Study) -> None:
     """Ask for a refit once a few labels or decisions have come since the last one was asked for."""
-    latest = study.jobs.filter(kind="refit").order_by("-id").first()
-    if latest and latest.state == Job.State.QUEUED:
-        return
-    since = latest.created_at if latest else study.created_at
-    wanted = study.refit_every
-    news = study.labels.filter(created_at__gt=since)[:wanted].count()
-    if news < wanted:
-        decisions = Decision.objects.filter(created_at__gt=since, pair__study=study)
-        news += decisions[:wanted].count()
-    if news >= wanted:
+    state, since = _latest_refit.first(study) or (None, study.created_at)
+    if state != Job.State.QUEUED and _enough_news(study, since, wanted=study.refit_every):
         jobs.request(study, "refit")
+
+
+@Prepared
+def _latest_refit(study: Slot) -> QuerySet[Job, tuple[str, datetime]]:
+    refits = Job.objects.filter(study=study, kind="refit").order_by("-id")
+    return refits.values_list("state", "created_at")[:1]
+
+
+@Prepared
+def _enough_news(study: Slot, since: Slot, *, wanted: int) -> QuerySet[Label, tuple[int]]:
+    """A row if there are as many as `wanted`, without counting on beyond them."""
+    labels = Label.objects.filter(study=study, created_at__gt=since).values_list("pair")
+    decisions = Decision.objects.filter(pair__study=study, created_at__gt=since)
+    return labels.union(decisions.values_list("pair"), all=True)[wanted - 1 : wanted]
 
 
 def after_refit(study: Study) -> None:

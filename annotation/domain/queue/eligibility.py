@@ -1,12 +1,16 @@
 """Who may be served, and which pairs."""
 
-from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from datetime import datetime
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from annotation.domain import access, hours
 from annotation.domain.errors import NoWorkError
 from annotation.domain.settling import live_leases
 from annotation.models import Label, Lease, Member, Pair, Reveal, Role
+from annotation.models.prepared import Prepared, Slot
 from annotation.models.training import DrawnPair
 
 
@@ -35,9 +39,9 @@ def new_to(member: Member) -> Q:
     )
 
 
-def with_room() -> Q:
+def with_room(now: datetime) -> Q:
     """Pairs that need more labels than are out on lease, and are not being made gold."""
-    held = live_leases().filter(pair=OuterRef("pk")).values("pair").annotate(count=Count("*"))
+    held = live_leases(now).filter(pair=OuterRef("pk")).values("pair").annotate(count=Count("*"))
     # The first test adds nothing to the second, but lets the database use its partial indexes.
     room = Q(needed__gt=0) & Q(needed__gt=Coalesce(Subquery(held.values("count")), 0))
     return room & Q(~Exists(DrawnPair.objects.filter(pair=OuterRef("pk"))))
@@ -45,4 +49,9 @@ def with_room() -> Q:
 
 def has_room(pair: Pair, member: Member) -> bool:
     """Whether a locked pair has a place that nobody else holds."""
-    return pair.needed > live_leases().filter(pair=pair).exclude(member=member).count()
+    return pair.needed > len(_other_holders(pair, member, timezone.now()))
+
+
+@Prepared
+def _other_holders(pair: Slot, member: Slot, now: Slot) -> QuerySet[Lease, tuple[int]]:
+    return live_leases(now).filter(pair=pair).exclude(member=member).values_list("member")

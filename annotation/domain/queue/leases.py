@@ -1,18 +1,16 @@
 """Handing out pairs, never to more people than the study asks for."""
 
-from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.domain import access, hours, settling
 from annotation.domain.errors import NotFoundError
-from annotation.domain.queue import eligibility, visits
-from annotation.models import Lease, Member, Pair, Role, TrainedModel, Visit
-
-PAPER, REVIEWS, DECISION = 1, 2, 3
+from annotation.domain.queue import eligibility, serving, visits
+from annotation.models import Bar, Lease, Member, Pair, Role
+from annotation.models.prepared import Prepared, Slot
 
 
 @transaction.atomic
@@ -26,45 +24,72 @@ def next_lease(member: Member) -> Lease | None:
 
 
 def _find_work(member: Member) -> Lease | None:
-    for held in member.leases.filter(state=Lease.State.HELD):
+    for held in _held(member):
         if _renew(member, held):
             return held
-    latest = member.leases.select_related("visit", "pair").order_by("-served_at").first()
-    if latest and (lease := _serve(member, latest.visit, beside=latest.pair.review_pair_id)):
-        return lease
+    for latest in _latest(member):
+        if lease := serving.serve(member, latest.visit, beside=latest.pair.review_pair_id):
+            return lease
     for visit in visits.proposals(member):
-        if lease := _serve(member, visit, beside=None):
+        if lease := serving.serve(member, visit, beside=None):
             return lease
     return None
+
+
+@Prepared
+def _held(member: Slot) -> QuerySet[Lease]:
+    return Lease.objects.filter(member=member, state=Lease.State.HELD)
+
+
+@Prepared
+def _latest(member: Slot) -> QuerySet[Lease]:
+    leases = Lease.objects.filter(member=member).select_related("visit", "pair")
+    return leases.only("visit", "pair__review_pair").order_by("-served_at")[:1]
 
 
 def leases_of(member: Member) -> QuerySet[Lease]:
     """Every lease of the member's, but for papers that they have since been barred from."""
     access.require(member, Role.ANNOTATOR)
-    return member.leases.exclude(pair__paper__in=member.bars.values("paper"))
+    return unbarred(member)
+
+
+def unbarred(member: Member) -> QuerySet[Lease]:
+    """`leases_of` for a prepared query, whose caller checks the role."""
+    bar = Bar.objects.filter(member=member, paper=OuterRef("pair__paper"))
+    return Lease.objects.filter(~Exists(bar), member=member)
 
 
 def find_lease(member: Member, token: UUID) -> Lease:
-    lease = leases_of(member).filter(token=token).first()
+    access.require(member, Role.ANNOTATOR)
+    lease = _by_token.first(member, token)
     if lease is None:
         raise NotFoundError("That pair was not served to you, or is no longer open to you.")
+    lease.member = member
     return lease
+
+
+@Prepared
+def _by_token(member: Slot, token: Slot) -> QuerySet[Lease]:
+    return unbarred(member).filter(token=token)
 
 
 def lock_lease(member: Member, token: UUID) -> Lease:
     """Find a lease, holding the rows of its member and its pair."""
-    member = access.lock(member)
-    lease = find_lease(member, token)
-    lease.member = member
-    lease.pair = Pair.objects.select_for_update(no_key=True).get(pk=lease.pair_id)
+    lease = find_lease(access.lock(member), token)
+    (lease.pair,) = _locked_pair(lease.pair_id)
     return lease
+
+
+@Prepared
+def _locked_pair(pair: Slot) -> QuerySet[Pair]:
+    return Pair.objects.select_for_update(no_key=True).filter(pk=pair)
 
 
 def hold_again(lease: Lease) -> None:
     """Make a locked lease the member's one held lease."""
     release(lease.member)
     lease.state, lease.served_at = Lease.State.HELD, timezone.now()
-    lease.expires_at = expiry(lease.member)
+    lease.expires_at = serving.expiry(lease.member)
     lease.save()
 
 
@@ -75,7 +100,7 @@ def release(member: Member) -> None:
 
 def reach_step(member: Member, token: UUID, step: int) -> None:
     """Note how far the annotator has read, so that no step is asked twice."""
-    step = min(step, DECISION)
+    step = min(step, serving.DECISION)
     leases_of(member).filter(token=token, step__lt=step).update(step=step)
 
 
@@ -98,10 +123,6 @@ def take_back_skips(member: Member) -> None:
     skipped(member).update(state=Lease.State.RELEASED)
 
 
-def expiry(member: Member) -> datetime:
-    return timezone.now() + timedelta(minutes=member.study.lease_minutes)
-
-
 def _renew(member: Member, lease: Lease) -> bool:
     pair = access.pairs_for(member).select_for_update(no_key=True).filter(pk=lease.pair_id).first()
     keeps = pair is not None and (
@@ -110,81 +131,8 @@ def _renew(member: Member, lease: Lease) -> bool:
         or eligibility.has_room(pair, member)
     )
     if keeps:
-        lease.expires_at = expiry(member)
+        lease.expires_at = serving.expiry(member)
         lease.save(update_fields=["expires_at"])
     else:
         release(member)
     return keeps
-
-
-def _serve(member: Member, visit: Visit, *, beside: int | None) -> Lease | None:
-    """Lease the visit's best pair, keeping to the review pair `beside` while that lasts."""
-    wanted = eligibility.with_room()
-    same_reviews = Case(When(review_pair=beside or 0, then=0), default=1)
-    order: list[Case | str] = [same_reviews, "id"]
-    if visit.kind == Visit.Kind.CHECK:
-        wanted |= Q(gold=True)
-    else:
-        order = [Case(When(votes__gt=0, then=0), default=1), same_reviews, "-priority", "id"]
-        if not visit.whole:
-            wanted &= Q(useful=True) | Q(votes__gt=0)
-    pairs = Pair.objects.filter(wanted, eligibility.new_to(member), paper=visit.paper_id)
-    pairs = pairs.select_for_update(no_key=True, skip_locked=True).order_by(*order)
-    # A lease committed while that query ran was invisible to it, so count again under the lock.
-    while pair := pairs.first():
-        if pair.gold or eligibility.has_room(pair, member):
-            return _lease(member, visit, pair)
-        pairs = pairs.exclude(pk=pair.pk)
-    return None
-
-
-def _lease(member: Member, visit: Visit, pair: Pair) -> Lease:
-    if visit.pk is None:
-        visit.save()
-    earlier = list(
-        member.leases.filter(pair__in=Pair.objects.filter(paper=pair.paper_id)).values_list(
-            "pair", "pk", "pair__review_pair", "step"
-        )
-    )
-    strategy, model = _chooser(member, pair)
-    lease = Lease(
-        # A pair that was released comes back under its old row and token, which a tab may hold.
-        pk=next((pk for pair_id, pk, _, _ in earlier if pair_id == pair.pk), None),
-        pair=pair,
-        member=member,
-        visit=visit,
-        step=_first_step(pair, [(review_pair, step) for _, _, review_pair, step in earlier]),
-        served_at=timezone.now(),
-        expires_at=expiry(member),
-        strategy=strategy,
-        chosen_by_id=model,
-    )
-    if lease.pk is None:
-        lease.save()
-    else:
-        lease.save(update_fields=_SERVING)
-        lease.refresh_from_db(fields=["token"])
-    return lease
-
-
-_SERVING = ("visit", "state", "step", "served_at", "expires_at", "strategy", "chosen_by")
-
-
-def _chooser(member: Member, pair: Pair) -> tuple[str, int | None]:
-    """The strategy and the model that put this pair first."""
-    if pair.gold:
-        return visits.CHECK, None
-    if pair.held_out:
-        return visits.RANDOM_SLICE, None
-    models = member.study.trained_models.filter(kind=TrainedModel.Kind.FAST, in_use=True)
-    ranked = pair.probability is not None and models.values_list("strategy", "pk").first()
-    return ranked or ("random", None)
-
-
-def _first_step(pair: Pair, earlier: list[tuple[int | None, int]]) -> int:
-    """Ask for the paper and the reviews once each, and only where there is something to read."""
-    if all(step == PAPER for _, step in earlier) and (pair.paper.title or pair.paper.abstract):
-        return PAPER
-    if pair.review_pair_id and (pair.review_pair_id, DECISION) not in earlier:
-        return REVIEWS
-    return DECISION

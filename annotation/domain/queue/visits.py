@@ -8,11 +8,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from annotation.domain.queue.eligibility import new_to, with_room
 from annotation.domain.settling import live_leases
-from annotation.models import Label, Member, Pair, Reveal, Visit
+from annotation.models import Label, Lease, Member, Pair, Reveal, Visit
+from annotation.models.prepared import Prepared, Slot
 
 CHECK, RANDOM_SLICE = "check", "random slice"
 
@@ -24,59 +26,84 @@ _MEETING_MARGIN = 30
 
 def proposals(member: Member) -> Iterator[Visit]:
     """Yield unsaved visits, best first. A later one is needed only after a lost race."""
-    latest = member.leases.order_by("-served_at")[:_SHARE_WINDOW]
-    served = Counter(latest.values_list("strategy", flat=True))
+    served = Counter(strategy for (strategy,) in _latest_strategies(member))
     study = member.study
 
     # The coin keeps annotators from learning to expect a check at a fixed interval.
     check_due = 100 * served[CHECK] < study.check_percent * served.total()
-    if check_due and random.random() < 0.5 and (paper := _paper_with_checks(member)):
-        yield Visit(member=member, paper_id=paper, kind=Visit.Kind.CHECK, whole=True)
+    if check_due and random.random() < 0.5:
+        for (paper,) in _paper_with_checks(study, member):
+            yield Visit(member=member, paper_id=paper, kind=Visit.Kind.CHECK, whole=True)
 
     slice_due = study.random_percent == 100 or (
         100 * served[RANDOM_SLICE] < study.random_percent * served.total()
     )
-    pairs = Pair.objects.filter(with_room(), new_to(member), study=study)
     if familiar := _met_too_often(member):
-        theirs = Visit.objects.filter(paper=OuterRef("paper"), member__in=familiar)
-        yield from _best_of(member, pairs.filter(~Exists(theirs)), slice_first=slice_due)
-    yield from _best_of(member, pairs, slice_first=slice_due)
+        yield from _best_of(member, familiar, slice_first=slice_due)
+    yield from _best_of(member, [], slice_first=slice_due)
 
 
-def _best_of(member: Member, pairs: QuerySet[Pair], *, slice_first: bool) -> Iterator[Visit]:
-    for choice in (
-        pairs.filter(votes__gt=0).order_by("needed", "id"),
-        # A bare `held_out=True` compiles to a form that SQLite cannot look up in an index.
-        pairs.filter(held_out__in=[slice_first]).order_by("-priority"),
-        pairs.filter(held_out__in=[not slice_first]).order_by("-priority"),
-    ):
-        for paper, held_out, useful, votes in choice.values_list(
-            "paper", "held_out", "useful", "votes"
-        )[:1]:
+def _best_of(member: Member, avoided: list[int], *, slice_first: bool) -> Iterator[Visit]:
+    for held_out in (None, slice_first, not slice_first):
+        found = _best_pair(member.study, member, timezone.now(), *avoided, held_out=held_out)
+        for paper, in_slice, useful, votes in found:
             yield Visit(
                 member=member,
                 paper_id=paper,
-                kind=Visit.Kind.RANDOM if held_out else Visit.Kind.RANKED,
-                whole=held_out or not (useful or votes),
+                kind=Visit.Kind.RANDOM if in_slice else Visit.Kind.RANKED,
+                whole=in_slice or not (useful or votes),
             )
 
 
-def _paper_with_checks(member: Member) -> int | None:
+@Prepared
+def _best_pair(
+    study: Slot, member: Slot, now: Slot, *avoided: Slot, held_out: bool | None
+) -> QuerySet[Pair, tuple[int, bool, bool, int]]:
+    """The first pair on one side of the random slice, or with None, of those that are begun."""
+    pairs = Pair.objects.filter(with_room(now), new_to(member), study=study)
+    if avoided:
+        theirs = Q.create([("member", colleague) for colleague in avoided], Q.OR)
+        pairs = pairs.filter(~Exists(Visit.objects.filter(theirs, paper=OuterRef("paper"))))
+    if held_out is None:
+        pairs = pairs.filter(votes__gt=0).order_by("needed", "id")
+    else:
+        # A bare `held_out=True` compiles to a form that SQLite cannot look up in an index.
+        pairs = pairs.filter(held_out__in=[held_out]).order_by("-priority")
+    return pairs.values_list("paper", "held_out", "useful", "votes")[:1]
+
+
+@Prepared
+def _latest_strategies(member: Slot) -> QuerySet[Lease, tuple[str]]:
+    latest = Lease.objects.filter(member=member).order_by("-served_at")
+    return latest.values_list("strategy")[:_SHARE_WINDOW]
+
+
+@Prepared
+def _paper_with_checks(study: Slot, member: Slot) -> QuerySet[Pair, tuple[int]]:
     """A paper with gold that the member has not visited, nor met in training if that can be had."""
     visited = Visit.objects.filter(member=member, paper=OuterRef("paper"))
     trained = Reveal.objects.filter(member=member, pair__paper=OuterRef("paper"))
-    gold = Pair.objects.filter(new_to(member), ~Exists(visited), study=member.study, gold=True)
-    ordered = gold.annotate(trained=Exists(trained)).order_by("trained", "?")
-    return ordered.values_list("paper", flat=True).first()
+    gold = Pair.objects.filter(new_to(member), ~Exists(visited), study=study, gold=True)
+    return gold.order_by(Exists(trained), "?").values_list("paper")[:1]
 
 
 def _met_too_often(member: Member) -> list[int]:
     """Colleagues whose papers are better left to someone else who is at work now."""
-    colleagues = live_leases().filter(member__study=member.study).exclude(member=member)
-    working = set(colleagues.values_list("member", flat=True))
+    working = [colleague for (colleague,) in _at_work(member.study, member, timezone.now())]
     if len(working) < 2:
         return []
-    latest = member.labels.order_by("-created_at").values("pair")[:_MEETING_WINDOW]
-    met = Counter(Label.objects.votes().filter(pair__in=latest).values_list("member", flat=True))
+    met = Counter(colleague for (colleague,) in _fellow_voters(member))
     fewest = min(met[colleague] for colleague in working)
     return [colleague for colleague in working if met[colleague] > fewest + _MEETING_MARGIN]
+
+
+@Prepared
+def _at_work(study: Slot, member: Slot, now: Slot) -> QuerySet[Lease, tuple[int]]:
+    colleagues = live_leases(now).filter(member__study=study).exclude(member=member)
+    return colleagues.values_list("member")
+
+
+@Prepared
+def _fellow_voters(member: Slot) -> QuerySet[Label, tuple[int]]:
+    latest = Label.objects.filter(member=member).order_by("-created_at").values("pair")
+    return Label.objects.votes().filter(pair__in=latest[:_MEETING_WINDOW]).values_list("member")

@@ -11,7 +11,7 @@ from annotation.domain.answers import Answer
 from annotation.domain.errors import NotFoundError, NoWorkError, RuleError
 from annotation.domain.gold.steps import first_step
 from annotation.domain.gold.supply import Amount, round_amount
-from annotation.domain.queue.leases import DECISION
+from annotation.domain.queue.serving import DECISION
 from annotation.domain.training import results, selection
 from annotation.models import Member, Pair, Role, Value
 from annotation.models.training import Exercise, TrainingRound

@@ -13,7 +13,7 @@ from hypothesis.extra.django import TestCase
 from annotation.domain import access, labelling, studies
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotAllowedError, NoWorkError, RuleError
-from annotation.domain.queue import eligibility, leases
+from annotation.domain.queue import eligibility, leases, serving
 from annotation.domain.settling import live_leases
 from annotation.models import Bar, Label, Lease, Pair, Role
 from tests.factories import (
@@ -126,7 +126,7 @@ def test_four_annotators_in_step_do_not_stay_in_two_couples(study, cast, monkeyp
 def test_the_paper_and_each_review_pair_are_asked_for_once(study, cast):
     add_papers(study, pairs=3)
     first = leases.next_lease(cast.ann)
-    leases.reach_step(cast.ann, first.token, leases.REVIEWS)
+    leases.reach_step(cast.ann, first.token, serving.REVIEWS)
     reloaded = leases.next_lease(cast.ann)
     label_next(cast.ann)
 
@@ -136,7 +136,7 @@ def test_the_paper_and_each_review_pair_are_asked_for_once(study, cast):
 def test_a_pair_without_its_paper_starts_at_the_decision(study, cast):
     ingest(study, row())
 
-    assert leases.next_lease(cast.ann).step == leases.DECISION
+    assert leases.next_lease(cast.ann).step == serving.DECISION
 
 
 def test_a_skipped_pair_goes_to_others_until_the_skip_is_taken_back(study, cast):

@@ -8,7 +8,7 @@ from annotation.domain.answers import Answer
 from annotation.domain.demo import quality
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.gold import drawing
-from annotation.domain.queue import leases
+from annotation.domain.queue import leases, serving
 from annotation.models import Bar, Lease, Role, Visit
 from tests.factories import add_gold, add_papers, change, label_next, make_member
 
@@ -22,7 +22,7 @@ def url(route, *arguments):
 
 def serve_check(member, pair):
     visit = Visit.objects.create(member=member, paper=pair.paper, kind="check", whole=True)
-    times = {"served_at": visit.created_at, "expires_at": leases.expiry(member)}
+    times = {"served_at": visit.created_at, "expires_at": serving.expiry(member)}
     return Lease.objects.create(member=member, pair=pair, visit=visit, strategy="check", **times)
 
 

@@ -1,0 +1,99 @@
+"""Querysets that are compiled to SQL once, for the queries that run for every label.
+
+Building and compiling a queryset takes Django several times as long as running it takes the
+database. Compiling once keeps each rule in one place, as a queryset, at the speed of plain SQL.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Model, QuerySet, Value
+from django.db.models.query import ModelIterable, get_related_populators
+
+Row = TypeVar("Row")
+
+# What a prepared function is given in place of each positional argument. It can only be compared
+# with a column: it has no attributes and no value, so that one call's cannot stick for the next.
+Slot = Any
+
+
+class Prepared(Generic[Row]):
+    """Decorates a function that returns a queryset. Calling it then returns the rows.
+
+    Positional arguments are values (rows stand for their keys), and are never None. Keyword
+    arguments change the query's shape, so each combination of them is compiled apart. The function
+    must not read the clock or anything else that changes: pass that in.
+    """
+
+    def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
+        self._build = build
+        self._compiled: dict[Hashable, _Statement] = {}
+
+    def __call__(self, *arguments: object, **shape: Hashable) -> list[Row]:
+        values = [each.pk if isinstance(each, Model) else each for each in arguments]
+        key = (*map(type, values), *shape.items())
+        if key not in self._compiled:
+            slots = [_Slot(place, Value(value).output_field) for place, value in enumerate(values)]
+            self._compiled[key] = _Statement(self._build(*slots, **shape))
+        return self._compiled[key].run(values)
+
+    def first(self, *arguments: object, **shape: Hashable) -> Row | None:
+        return next(iter(self(*arguments, **shape)), None)
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    place: int
+    field: "Field[Any, Any]"
+
+
+class _Slot(Expression):
+    def __init__(self, place: int, output_field: "Field[Any, Any]") -> None:
+        super().__init__(output_field)
+        self.place = place
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return "%s", [_Parameter(self.place, self.output_field)]
+
+
+class _Statement:
+    def __init__(self, queryset: Any) -> None:
+        compiler = self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select]
+        self._converters = compiler.get_converters(columns)
+        self._shape: Callable[[Any], Any] = tuple
+        if queryset._iterable_class is ModelIterable:
+            self._shape = _model_maker(compiler)
+
+    def run(self, values: list[object]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        parameters = [
+            each.field.get_db_prep_value(values[each.place], connection)
+            if isinstance(each, _Parameter)
+            else each
+            for each in self._parameters
+        ]
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, parameters)
+            rows = cursor.fetchall()
+        if self._converters:
+            rows = self._compiler.apply_converters(rows, self._converters)
+        return list(map(self._shape, rows))
+
+
+def _model_maker(compiler: Any) -> Callable[[Any], Model]:
+    """Turns a row into a model, with whatever `select_related` joined to it."""
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    names = [compiler.select[place][0].target.attname for place in places]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def make(row: Any) -> Model:
+        made: Model = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
+        for each in related:
+            each.populate(row, made)
+        return made
+
+    return make

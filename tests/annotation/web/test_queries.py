@@ -1,0 +1,67 @@
+"""The hot paths make a fixed number of queries, however much a study holds."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.factories import add_papers, change, label_next
+
+HTMX = {"HX-Request": "true"}
+
+
+def queries_of(action):
+    """Statements, without those that begin and end transactions."""
+    with CaptureQueriesContext(connection) as captured:
+        assert action().status_code == 200
+    return sum("SAVEPOINT" not in query["sql"] for query in captured)
+
+
+@pytest.fixture(params=[2, 12], ids=["small", "larger"])
+def busy(request, study, cast):
+    """Papers of three pairs, of which Ann and Ben have labelled all but two."""
+    change(study, refit_every=1000)
+    add_papers(study, request.param + 2, 3)
+    for member, values in ((cast.ann, "cnn"), (cast.ben, "ccn")):
+        for value in values * request.param:
+            label_next(member, value)
+
+
+def test_a_label_and_the_next_pair(clock, cast, busy, client_of):
+    client = client_of(cast.ann)
+    clock.advance(seconds=20)
+    page = client.get("/studies/trial/label/").text
+    counts = []
+    for _ in range(3):
+        clock.advance(seconds=20)
+        address = re.search(r'action="(/studies/trial/label/[^"]+)"', page)[1]
+        counts.append(queries_of(lambda to=address: client.post(to, {"value": "n"}, headers=HTMX)))
+        page = client.get("/studies/trial/label/").text
+
+    # The third label ends a paper, and so another is chosen.
+    assert counts == [35, 35, 41]
+
+
+def test_the_lists_and_the_dashboard(cast, busy, client_of):
+    pages = {
+        "history/": cast.ann,
+        "adjudicate/": cast.eve,
+        "pairs/": cast.admin,
+        "dashboard/": cast.admin,
+        "dashboard/agreement/": cast.admin,
+        "dashboard/dataset/": cast.admin,
+    }
+    counts = {}
+    for page, member in pages.items():
+        client = client_of(member)
+        counts[page] = queries_of(lambda c=client, to=page: c.get(f"/studies/trial/{to}"))
+
+    assert counts == {
+        "history/": 7,
+        "adjudicate/": 8,
+        "pairs/": 9,
+        "dashboard/": 35,
+        "dashboard/agreement/": 7,
+        "dashboard/dataset/": 14,
+    }
