@@ -38,7 +38,7 @@ def find_paper(member: Member, paper_id: int) -> Paper:
 
 def bar(admin: Member, member_id: int, paper_id: int, *, reason: str = "") -> Bar:
     member = members.find(admin, member_id)
-    return _bar(member, find_paper(admin, paper_id), by=admin, reason=reason)
+    return place(member, find_paper(admin, paper_id), by=admin, reason=reason)
 
 
 @transaction.atomic
@@ -51,17 +51,18 @@ def unbar(admin: Member, member_id: int, paper_id: int) -> None:
 
 def step_back(member: Member, token: UUID, *, reason: str = "") -> Bar:
     """Bar an annotator, at their own wish, from the paper of a pair that they were served."""
-    return _bar(member, leases.find_lease(member, token).pair.paper, by=member, reason=reason)
+    return place(member, leases.find_lease(member, token).pair.paper, by=member, reason=reason)
 
 
 def step_back_from_paper(member: Member, paper_id: int, *, reason: str = "") -> Bar:
     """The same for those who know papers by id. An annotator could tell checks by their ids."""
     access.require(member, Role.EXPERT, Role.ADMIN)
-    return _bar(member, find_paper(member, paper_id), by=member, reason=reason)
+    return place(member, find_paper(member, paper_id), by=member, reason=reason)
 
 
 @transaction.atomic
-def _bar(member: Member, paper: Paper, *, by: Member, reason: str) -> Bar:
+def place(member: Member, paper: Paper, *, by: Member, reason: str) -> Bar:
+    """Bar a member, once the caller has checked that `by` may."""
     member = access.lock(member)
     row, created = Bar.objects.get_or_create(
         member=member, paper=paper, defaults={"set_by": by, "reason": checked_text(reason)}

@@ -44,6 +44,7 @@ KINDS = {
     "finish import": Kind("Finish an import", SLOW, f"{_DOMAIN}.importing.pipeline.finish_job"),
     "release": Kind("Freeze a release", SLOW, f"{_DOMAIN}.releases.freezing.freeze"),
     "report": Kind("Find contradictions", SLOW, f"{_DOMAIN}.reports.analysis.analyse"),
+    "opt in": Kind("Copy a venue into the study", SLOW, f"{_DOMAIN}.reports.opting_in.run_opt_in"),
 }
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation.domain import jobs, settling, uploads, working
 from annotation.domain.importing import pipeline
 from annotation.domain.releases import freezing
+from annotation.domain.reports import blindness, uploading
 from annotation.models import Job, Label, Pair, Worker
 
 SECONDS = jobs.QUIET_AFTER.total_seconds() / 6
@@ -23,6 +24,8 @@ def patrol(name: str, queues: Collection[str]) -> None:
     pipeline.sweep()
     uploads.sweep()
     freezing.sweep()
+    uploading.sweep()
+    blindness.catch_up()
     _admit_late_labels()
     for queue in queues:
         # A busy worker looks for more work when it finishes, and needs no message.

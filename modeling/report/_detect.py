@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from corpus.pairing import candidates
 from corpus.records import ASPECTS, Paper, Review
+from modeling.report._groups import grouped
 from modeling.report._language import status_of
 from modeling.report._records import Comment, Finding, Report, ReviewOutline, Stance
 from modeling.report._wording import READ
@@ -53,13 +54,12 @@ def _report(paper: Paper, tagger: "Tagger", classifier: "Classifier", top: int |
     found = list(candidates(tagged))
     verdicts = classifier.predict([candidate.pair for candidate in found])
     ranked = sorted(zip(verdicts, found, strict=True), key=lambda both: -both[0].probability)
-    groups: dict[str, int] = {}
     findings = [
         Finding(
             c.pair.aspect,
             round(verdict.probability, 4),
             verdict.severity,
-            groups.setdefault(c.pair.aspect, len(groups) + 1),
+            0,
             Comment(
                 c.first_review, c.first_tag.start, c.first_tag.end, c.pair.hypothesis, c.pair.s1
             ),
@@ -72,7 +72,7 @@ def _report(paper: Paper, tagger: "Tagger", classifier: "Classifier", top: int |
         if top or verdict.label == "c"
     ]
     outlines = tuple(map(_outline, tagged.reviews, statuses))
-    return Report(paper.id, tuple(findings), outlines, paper.title)
+    return Report(paper.id, grouped(findings), outlines, paper.title)
 
 
 def _outline(review: Review, status: str) -> ReviewOutline:

@@ -1,7 +1,8 @@
 """What the text and HTML displays have in common: their order, their folding, and safe text."""
 
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from modeling.report._records import Comment, Finding, Report
@@ -21,6 +22,15 @@ class Folded:
     others: tuple[Comment, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of a review, and the numbers of the disagreements that quote it."""
+
+    start: int
+    text: str
+    numbers: tuple[int, ...] = ()
+
+
 def triage(reports: Iterable[Report]) -> list[Report]:
     """The papers whose reviewers disagree most come first. The spread of scores breaks ties."""
     return sorted(reports, key=urgency)
@@ -33,6 +43,20 @@ def urgency(report: Report) -> tuple[float, float]:
 def fold(group: Sequence[Finding]) -> Folded:
     comments = dict.fromkeys(comment for f in group for comment in (f.first, f.second))
     return Folded(group[0], tuple(comments)[2:])
+
+
+def passages(report: Report, review: int, text: str) -> Iterator[Passage]:
+    """The whole review, cut where a quoted comment starts or ends. Given spans may overlap."""
+    quoted = {
+        (comment.start, comment.end, finding.group)
+        for finding in report.contradictions
+        for comment in (finding.first, finding.second)
+        if comment.review == review
+    }
+    cuts = sorted({0, len(text), *(cut for start, end, _ in quoted for cut in (start, end))})
+    for here, there in itertools.pairwise(cuts):
+        numbers = {number for start, end, number in quoted if start <= here < end}
+        yield Passage(here, text[here:there], tuple(sorted(numbers)))
 
 
 def harmless(text: str) -> str:

@@ -2,9 +2,7 @@
 
 import base64
 import hashlib
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,15 +12,6 @@ from modeling.report import _display, _wording
 from modeling.report._records import Report
 
 _PAGE = Path(__file__).parent / "page"
-
-
-@dataclass(frozen=True, slots=True)
-class _Passage:
-    """A stretch of a review, and the numbers of the disagreements that quote it."""
-
-    start: int
-    text: str
-    numbers: tuple[int, ...] = ()
 
 
 def write_html(reported: Sequence[tuple[Report, Paper]]) -> Iterator[str]:
@@ -43,7 +32,7 @@ def write_html(reported: Sequence[tuple[Report, Paper]]) -> Iterator[str]:
         most=max((report.disagreement for report in reports), default=0) or 1,
         aspects=ASPECTS,
         severities=SEVERITIES,
-        passages=_passages,
+        passages=_display.passages,
         display=_display,
         wording=_wording,
         style=style,
@@ -51,21 +40,6 @@ def write_html(reported: Sequence[tuple[Report, Paper]]) -> Iterator[str]:
         digest=_digest,
     )
     return map(_display.harmless, chunks)
-
-
-def _passages(report: Report, review: int, text: str) -> Iterator[_Passage]:
-    """The whole review, cut where a quoted comment starts or ends. Given spans may overlap."""
-    quoted = {
-        (comment.start, comment.end, number)
-        for number, group in enumerate(report.groups, 1)
-        for finding in group
-        for comment in (finding.first, finding.second)
-        if comment.review == review
-    }
-    cuts = sorted({0, len(text), *(cut for start, end, _ in quoted for cut in (start, end))})
-    for here, there in itertools.pairwise(cuts):
-        numbers = {number for start, end, number in quoted if start <= here < end}
-        yield _Passage(here, text[here:there], tuple(sorted(numbers)))
 
 
 def _digest(source: str) -> str:

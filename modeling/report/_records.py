@@ -120,10 +120,12 @@ class Report:
 
     def disputes(self, review: int, aspect: str) -> bool:
         """Whether a flagged finding touches this cell of the grid."""
-        return any(
-            f.flagged and f.aspect == aspect and review in (f.first.review, f.second.review)
-            for f in self.contradictions
-        )
+        return self.finding_at(review, aspect) is not None
+
+    def finding_at(self, review: int, aspect: str) -> Finding | None:
+        """The likeliest flagged finding that touches this cell of the grid."""
+        own = (f for f in self.contradictions if f.flagged and f.aspect == aspect)
+        return next((f for f in own if review in (f.first.review, f.second.review)), None)
 
     def to_json(self) -> dict[str, Any]:
         """The report's line of JSONL, as plain values."""

@@ -62,16 +62,17 @@ def _paper(report: Report) -> Iterator[str]:
     scores = f"; scores {_scores(report)}" if report.scores else ""
     yield f"{count(len(report.reviews), 'review')}{scores}."
     yield from map(_wrap, report.statements)
-    for number, group in enumerate(report.groups, 1):
+    for group in report.groups:
         yield ""
-        yield from _finding(number, fold(group))
+        yield from _finding(fold(group))
 
 
-def _finding(number: int, folded: Folded) -> Iterator[str]:
+def _finding(folded: Folded) -> Iterator[str]:
     finding = folded.finding
+    below = "" if finding.flagged else ", below the threshold"
     yield (
-        f"{number}. {aspect_name(finding.aspect).capitalize()}: {percent(finding.probability)} "
-        f"likely, {finding.severity} severity{'' if finding.flagged else ', below the threshold'}"
+        f"{finding.group}. {aspect_name(finding.aspect).capitalize()}: "
+        f"{percent(finding.probability)} likely, {finding.severity} severity{below}"
     )
     yield from map(_quotation, (finding.first, finding.second))
     if folded.others:

@@ -9,8 +9,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.domain.reports import teaching
 from annotation.models import Pair, Provenance, Review, Study
 from corpus import records
+from corpus.splits import TRAIN
 
 Rows = list[Sequence[Any]]
 
@@ -39,6 +41,18 @@ def at_random(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
 
 def pair_rows(pairs: QuerySet[Pair]) -> Rows:
     return list(pairs.order_by("id").values_list(*_PAIR_FIELDS.values()))
+
+
+def classifier_rows(study: Study, split: str) -> Rows:
+    """Editors' verdicts join the train split only, and only with an admin's consent."""
+    taught = teaching.lessons(study) if split == TRAIN else []
+    extra = [[getattr(pair, name) for name in _PAIR_FIELDS] for pair in taught]
+    return [*pair_rows(settled(study, split)), *extra]
+
+
+def classifier_labels(study: Study) -> int:
+    """How many labels the full classifier would be trained on."""
+    return settled(study, TRAIN).count() + len(teaching.lessons(study))
 
 
 def pairs_from(rows: Iterable[Sequence[Any]]) -> list[records.Pair]:

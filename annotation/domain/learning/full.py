@@ -30,7 +30,7 @@ def train(run: Run) -> str:
     from modeling.contradiction.training import train_classifier
 
     with training.workspace(run) as space:
-        rows = space.rows(lambda split: examples.pair_rows(examples.settled(run.study, split)))
+        rows = space.rows(functools.partial(examples.classifier_rows, run.study))
         pairs = {split: examples.pairs_from(own) for split, own in rows.items()}
         settings = training.settings_for(run.job, CLASSIFIER_PRESETS)
         card = train_classifier(

@@ -10,7 +10,6 @@ from annotation.domain.answers import checked_text
 from annotation.domain.errors import NotAllowedError, RuleError
 from annotation.domain.learning import examples
 from annotation.models import Job, Member, Role
-from corpus.splits import TRAIN
 from modeling.settings import CLASSIFIER_PRESETS, TAGGER_PRESETS, Settings
 
 # By the kind of job.
@@ -51,7 +50,7 @@ def train(
     if epochs is not None and not 1 <= epochs <= MOST_EPOCHS:
         raise RuleError(f"Training takes from 1 to {MOST_EPOCHS} epochs.")
     base = _checked_name(member, base)
-    labels = examples.settled(member.study, TRAIN).count()
+    labels = examples.classifier_labels(member.study)
     arguments = {"preset": preset, "epochs": epochs, "base": base, "labels": labels}
     job = _request(member, kind, "", arguments)
     detail = f"{kind}, preset {preset}" + (f", from {base}" if base else "")

@@ -46,6 +46,11 @@ def after_refit(study: Study) -> None:
     labels = examples.settled(study, TRAIN).count()
     if labels >= _due_at(study, "assess", FIRST_ASSESSMENT, ASSESSMENT_GROWTH):
         jobs.request(study, "assess", arguments={"labels": labels})
+    train_if_due(study)
+
+
+def train_if_due(study: Study) -> None:
+    labels = examples.classifier_labels(study)
     if (
         labels >= next_training(study)
         and not choosing.is_pinned(study, TrainedModel.Kind.FULL)

@@ -1,0 +1,128 @@
+"""Who sees which reports: limits, assignments and conflicts of interest."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotation.domain import access, audit, bars, members
+from annotation.domain.answers import checked_text
+from annotation.domain.errors import NotFoundError, RuleError
+from annotation.domain.reports import submitting, visibility
+from annotation.models import Member, Role
+from annotation.models.reports import Assignment, LimitedEditor, ReportBar, ReportedPaper
+from corpus.values import clean
+
+MOST_IDS = 10_000
+_NAMED = 5
+
+
+def editors(admin: Member) -> QuerySet[Member]:
+    """Everyone who can open reports."""
+    access.require(admin, Role.ADMIN)
+    readers = admin.study.members.filter(Q(is_editor=True) | Q(is_admin=True), active=True)
+    return readers.order_by("is_admin", "name")
+
+
+def find_editor(admin: Member, member_id: int) -> Member:
+    editor = editors(admin).filter(pk=member_id).first()
+    if editor is None:
+        raise NotFoundError("There is no such editor in this study.")
+    return editor
+
+
+@transaction.atomic
+def set_limited(admin: Member, member_id: int, *, limited: bool) -> None:
+    """A limited editor sees the papers assigned to them, and those that they add from then on."""
+    editor = find_editor(admin, member_id)
+    if limited and editor.is_admin:
+        raise RuleError("An admin cannot be limited. Take the role of admin away first.")
+    if limited:
+        changed = LimitedEditor.objects.get_or_create(member=editor)[1]
+    else:
+        changed = bool(LimitedEditor.objects.filter(member=editor).delete()[0])
+    if changed:
+        audit.record(admin, "limited an editor" if limited else "lifted a limit", editor.name)
+
+
+def assigned(admin: Member, member_id: int) -> QuerySet[ReportedPaper]:
+    papers = visibility.papers_for(admin).filter(assignments__member=find_editor(admin, member_id))
+    return papers.order_by("key")
+
+
+@transaction.atomic
+def assign(admin: Member, member_id: int, venue_id: int, keys: Iterable[str]) -> None:
+    """Make these papers the editor's only ones in the venue. Assigning any limits the editor."""
+    editor, venue = find_editor(admin, member_id), visibility.find_venue(admin, venue_id)
+    papers = visibility.papers_for(admin).filter(venue=venue)
+    known, wanted = dict(papers.values_list("key", "pk")), _checked_keys(keys)
+    if unknown := [key for key in wanted if key not in known]:
+        more = f" and {len(unknown) - _NAMED:,} more" if len(unknown) > _NAMED else ""
+        raise RuleError(f"{venue.name} has no paper {', '.join(unknown[:_NAMED])}{more}.")
+    if wanted:
+        set_limited(admin, member_id, limited=True)
+    editor.assignments.filter(paper__in=papers).delete()
+    rows = [Assignment(member=editor, paper_id=known[key]) for key in wanted]
+    Assignment.objects.bulk_create(rows, ignore_conflicts=True)
+    audit.record(admin, "assigned papers", f"{editor.name}: {len(wanted):,} in {venue.name}")
+
+
+def conflicts(admin: Member, member_id: int) -> QuerySet[ReportBar]:
+    return find_editor(admin, member_id).report_bars.select_related("set_by").order_by("key")
+
+
+@transaction.atomic
+def bar(admin: Member, member_id: int, keys: Iterable[str], *, reason: str = "") -> None:
+    """The ids hold in every venue, and need not have been uploaded yet."""
+    editor = find_editor(admin, member_id)
+    if not (wanted := _checked_keys(keys)):
+        raise RuleError("Give the id of at least one paper.")
+    for key in wanted:
+        _bar(editor, key, by=admin, reason=reason)
+
+
+@transaction.atomic
+def unbar(admin: Member, member_id: int, bar_id: int) -> None:
+    editor = members.find(admin, member_id)
+    if found := editor.report_bars.filter(pk=bar_id).first():
+        found.delete()
+        audit.record(admin, "lifted a bar", f"{editor.name}: reports on paper {found.key}")
+
+
+@transaction.atomic
+def step_back(member: Member, paper_id: int, *, reason: str = "") -> None:
+    """Declare a conflict of one's own. Only an admin can undo it."""
+    _bar(member, visibility.find_paper(member, paper_id).key, by=member, reason=reason)
+
+
+def carry_over(admin: Member, papers: QuerySet[ReportedPaper]) -> None:
+    """Bar people from the study's copies of the papers whose reports they are barred from."""
+    copies = dict(papers.exclude(study_key="").values_list("key", "study_key"))
+    for row in ReportBar.objects.filter(member__study=admin.study).select_related("member"):
+        if row.key in copies:
+            _bar_from_copy(row.member, copies[row.key], by=admin, reason=row.reason)
+
+
+def _bar(member: Member, key: str, *, by: Member, reason: str) -> None:
+    defaults = {"set_by": by, "reason": checked_text(reason)}
+    if not ReportBar.objects.get_or_create(member=member, key=key, defaults=defaults)[1]:
+        return
+    action = "stepped back from a paper" if by == member else "barred a member"
+    audit.record(by, action, f"{member.name}: reports on paper {key}")
+    copied = ReportedPaper.objects.filter(venue__study=member.study, key=key).exclude(study_key="")
+    for study_key in copied.values_list("study_key", flat=True):
+        _bar_from_copy(member, study_key, by=by, reason=reason)
+
+
+def _bar_from_copy(member: Member, study_key: str, *, by: Member, reason: str) -> None:
+    if copy := member.study.papers.filter(key=study_key).first():
+        bars.place(member, copy, by=by, reason=reason)
+
+
+def _checked_keys(keys: Iterable[str]) -> list[str]:
+    wanted = list(dict.fromkeys(filter(None, (clean(key).strip() for key in keys))))
+    if len(wanted) > MOST_IDS or any(len(key) > submitting.KEY_LENGTH for key in wanted):
+        raise RuleError(
+            f"Give at most {MOST_IDS:,} ids, of at most {submitting.KEY_LENGTH} characters each."
+        )
+    return wanted
