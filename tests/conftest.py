@@ -7,6 +7,7 @@ from django.utils import timezone
 import lockhorn.celery  # noqa: F401  (jobs wake workers through the real broker)
 from annotation.domain import studies
 from tests.factories import Cast
+from tests.reports import work  # noqa: F401  (a fixture)
 
 
 @pytest.fixture

@@ -12,11 +12,23 @@ from annotation.api import (
     learning,
     members,
     releases,
+    report_access,
+    reports,
     schema,
     studies,
 )
 
-_WITHIN_A_STUDY = (adjudication, data, figures, labelling, learning, members, releases)
+_WITHIN_A_STUDY = (
+    adjudication,
+    data,
+    figures,
+    labelling,
+    learning,
+    members,
+    releases,
+    reports,
+    report_access,
+)
 
 
 @extend_schema(exclude=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation.models import Member, Role
 
@@ -22,7 +22,12 @@ _SECTIONS = {
         ("Dataset", "dataset", _ADMIN | _EXPERT),
         ("Pairs", "pairs", _ADMIN | _EXPERT),
     ],
-    "Reports": [("Reports", "reports", _EDITOR | _ADMIN)],
+    "Reports": [
+        ("Papers", "reports", _EDITOR | _ADMIN),
+        ("Add reviews", "add-reviews", _EDITOR | _ADMIN),
+        ("Venues", "venues", _EDITOR | _ADMIN),
+        ("Editors", "editors", _ADMIN),
+    ],
     "Gold": [("Gold", "gold", _ADMIN | _EXPERT)],
     "People": [
         ("Members", "members", _ADMIN),
@@ -69,9 +74,9 @@ def for_member(member: Member, path: str = "") -> Navigation:
     roles = set(member.roles)
     sections = {
         section: {
-            title: u
+            title: reverse(route, args=[member.study.slug])
             for title, route, allowed in pages
-            if roles & allowed and (u := _url(member, route))
+            if roles & allowed
         }
         for section, pages in _SECTIONS.items()
     }
@@ -84,10 +89,3 @@ def for_member(member: Member, path: str = "") -> Navigation:
         if len(pages) > 1 and here in pages.values():
             tabs = [Link(title, url, url == here) for title, url in pages.items()]
     return Navigation(links, tabs)
-
-
-def _url(member: Member, route: str) -> str:
-    try:
-        return reverse(route, args=[member.study.slug])
-    except NoReverseMatch:
-        return ""

@@ -11,6 +11,7 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from annotation.domain import jobs, tagging, uploads
 from annotation.domain.importing import merging
 from annotation.models import Member, Role
+from annotation.models.reports import ReportUpload
 from annotation.models.uploads import Upload
 from annotation.web import errors
 from annotation.web.pages import GET_POST, POST, go_to, paginate, show, study_view
@@ -49,7 +50,7 @@ class OptionsForm(forms.Form):
         help_text="Leave it empty for Unicode and Windows-1252. Name another, such as cp1250.",
     )
 
-    def __init__(self, data: Any = None, upload: Upload | None = None) -> None:
+    def __init__(self, data: Any = None, upload: Upload | ReportUpload | None = None) -> None:
         options, preview = (upload.options, upload.preview) if upload else ({}, {})
         super().__init__(data, initial=options)
         kind = preview.get("kind")

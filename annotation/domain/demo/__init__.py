@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.domain import people, studies
-from annotation.domain.demo import history, quality, suggestions
+from annotation.domain.demo import history, quality, reports, suggestions
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import pipeline
 from annotation.models import Role, Study, User
@@ -53,6 +53,6 @@ def _create() -> dict[str, str]:
     folder = settings.FIXTURES_FOLDER / "demo"
     pipeline.ingest(NAME, read([folder / "papers.jsonl", folder / "votes.csv"]))
     pipeline.ingest(NAME, read([folder / "gold.csv"]), gold=True)
-    for part in (history, quality, suggestions):
+    for part in (history, quality, reports, suggestions):
         part.add_to_demo(study)
     return passwords

@@ -20,6 +20,10 @@ ALLOWED = {
     "admin": """
         settings members member waive-training invitations timesheets jobs job cancel-job models pin
         uploads upload import export releases release download-release
+        opt-in training-consent editor assignments
+    """,
+    "editor admin": """
+        reports report finding download-reports report-uploads report-upload venues venue
     """,
     "annotator expert editor admin": "study guidelines",
 }

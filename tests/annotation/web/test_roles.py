@@ -32,6 +32,7 @@ ALLOWED = {
         appoint-site-admin dismiss-site-admin reset-link bar unbar
         quality quality-person pause resume waive-training require-training
         void void-undo void-finish
+        editors editor limit-editor unbar-editor opt-in training-consent
         models refit cancel-job models-status train-model measure-model kept-models
         pin-model unpin-model roll-back-model
         data export-csv export-jsonl export-xlsx export-parquet export-papers-jsonl
@@ -45,6 +46,11 @@ ALLOWED = {
         dashboard agreement dataset pairs pair pair-reopen step-back-paper
         gold gold-draw gold-cancel gold-pairs promote-to-gold gold-remove
         guidelines-edit guidelines-preview
+    """,
+    "editor admin": """
+        reports download-reports retry-reports report next-report mark-finding revise-reviews
+        delete-report step-back-report add-reviews upload-reviews report-upload
+        discard-report-upload venues delete-venue
     """,
     "annotator expert editor admin": """
         study guidelines guidelines-history guidelines-version guidelines-seen

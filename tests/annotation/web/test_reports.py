@@ -1,0 +1,106 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation.domain.reports import stored, triage
+from modeling.report import ADVICE
+from tests.reports import CLEAR, MUDDLED, NOVEL, OLD, keys_for, reviewed, send
+
+REPORTS = "/studies/trial/reports/"
+
+
+def test_a_pasted_paper_waits_says_why_and_then_shows_its_report(cast, client_of, work):
+    client = client_of(cast.editor)
+    assert "Add reviews" in client.get(REPORTS).text
+
+    pasted = {"text": [f"Fine.\r\n{CLEAR}", "", MUDDLED, ""], "score": ["8", "", "2.5", ""]}
+    address = client.post(f"{REPORTS}add/", pasted).url
+    assert "No worker is running" in client.get(address).text
+    work()
+
+    page = client.get(address)
+    assert ADVICE in page.text
+    reviews = stored.reviews(page.context["paper"].record)
+    assert [r["text"] for r in reviews] == [f"Fine.\n{CLEAR}", "", MUDDLED]
+    assert f'data-numbers="1">{MUDDLED}</mark>' in page.text
+    assert "spread 5.5" in client.get(REPORTS).text
+
+
+@pytest.mark.parametrize(
+    ("pasted", "refusal"),
+    [
+        ({"text": [" ", ""], "title": "Kept"}, "Paste at least one review"),
+        ({"text": ["Kept", OLD], "score": ["1", "nan"]}, "score of review 2 is no number"),
+        ({"text": ["Kept"] * 201}, "more than 200 reviews"),
+    ],
+)
+def test_a_refused_paste_keeps_what_was_typed(cast, client_of, pasted, refusal):
+    page = client_of(cast.editor).post(f"{REPORTS}add/", pasted).text
+
+    assert refusal in page
+    assert "Kept" in page
+    assert keys_for(cast.editor) == []
+
+
+def test_reviews_stay_text_on_every_page(cast, client_of, work):
+    markup = "<img src=x onerror=alert(1)>"
+    send(cast.admin, work, reviewed(markup, f"{markup} {CLEAR}", MUDDLED), venue=markup)
+    found = send(cast.admin, work, reviewed(markup, f"{markup} is novel.", OLD), venue=markup)
+    own = f"{found.paper.pk}/"
+
+    for address in ("", own, f"{own}revise/", f"{own}delete/", "venues/", "add/", "download/"):
+        page = client_of(cast.admin).get(REPORTS + address).getvalue().decode()
+        assert "&lt;img" in page
+        assert markup not in page
+
+
+def test_marks_and_revisions_work_without_scripts(cast, client_of, work):
+    client, found = client_of(cast.editor), send(cast.editor, work, reviewed("p", NOVEL, OLD))
+    address, [row] = f"{REPORTS}{found.paper.pk}/", found.disagreements
+
+    marked = client.post(f"{REPORTS}findings/{row.pk}/", {"stage": "discussed"})
+    assert marked.url == f"{address}#finding-1"
+    client.post(f"{address}revise/", {"text": [NOVEL, "I was wrong."], "score": ["", "7"]})
+    work()
+
+    page = client.get(address).text
+    assert "1 review, 1 finding gone" in page
+    assert "its score went from none to 7" in page
+    assert triage.report_on(cast.editor, found.paper.pk).gone[0].stage == "discussed"
+
+
+def test_a_table_is_mapped_on_its_upload_page(cast, client_of, work):
+    client = client_of(cast.editor)
+    table = SimpleUploadedFile("t.csv", f"Nr,Urteil\n7,{NOVEL}\n7,{OLD}\n".encode())
+    address = client.post(f"{REPORTS}add/files/", {"upload-venue": "Tides", "files": table}).url
+    work()
+    assert "Say below which column holds what" in client.get(address).text
+
+    client.post(address, {"column_paper_id": "Nr", "column_text": "Urteil"})
+    work()
+
+    assert "The reports are ready" in client.get(address).text
+    assert keys_for(cast.editor) == ["7"]
+
+
+def test_next_paper_follows_the_filters_and_ends_at_the_table(cast, client_of, work):
+    client = client_of(cast.editor)
+    last = send(cast.editor, work, reviewed("a"), reviewed("b", NOVEL, OLD), reviewed("c")).paper.pk
+
+    def after(paper):
+        return client.get(f"{REPORTS}{paper}/next/?aspect=clarity").url
+
+    assert after(last - 2) == f"{REPORTS}{last}/?aspect=clarity"
+    assert after(last) == f"{REPORTS}?aspect=clarity"
+    assert client.get(f"{REPORTS}?aspect=nonsense&venue=x&page=9").status_code == 200
+
+
+def test_an_admin_assigns_and_bars_by_pasting_ids(cast, client_of, work):
+    venue = send(cast.admin, work, *map(reviewed, "abc")).paper.venue_id
+    client, address = client_of(cast.admin), f"{REPORTS}editors/{cast.editor.pk}/"
+
+    assert "has no paper z" in client.post(address, {f"venue{venue}-ids": "a\r\nz"}).text
+    client.post(address, {f"venue{venue}-ids": "a\r\nb\r\n"})
+    client.post(address, {"conflicts-ids": "b", "conflicts-reason": "A colleague"})
+
+    assert keys_for(cast.editor) == ["a"]
+    assert "A colleague" in client.get(address).text
