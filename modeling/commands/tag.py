@@ -10,6 +10,7 @@ from modeling.commands._console import Meter, add_model_arguments, write_lines
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="reviews in any known format")
+    parser.add_argument("--explain", action="store_true", help="add the key words behind each tag")
     add_model_arguments(parser)
     add_read_arguments(parser)
 
@@ -22,6 +23,6 @@ def run(namespace: argparse.Namespace) -> None:
 
     tagger = load_tagger(namespace.model, device=namespace.device, exact=namespace.exact)
     meter = Meter(f"Tagging on {tagger.device_name}")
-    for done, paper in enumerate(tagger.tag(papers), 1):
+    for done, paper in enumerate(tagger.tag(papers, explain=namespace.explain), 1):
         write_lines(write_papers([paper]))
         meter.count(done, len(papers))

@@ -67,14 +67,17 @@ class Tagger:
         readings = iter(read(self._network, sentences, progress))
         return [[self._decide(span, next(readings)) for span in own] for own in spans]
 
-    def tag(self, papers: Iterable[Paper]) -> Iterator[Paper]:
-        """Stream papers with `sentences` filled in, and predicted tags in place of any others."""
+    def tag(self, papers: Iterable[Paper], *, explain: bool = False) -> Iterator[Paper]:
+        """Stream papers with `sentences` filled in, and predicted tags in place of any others.
+
+        `explain` adds `key_words` to each review's `extra`: a start, an end and an aspect for each.
+        """
         remaining = iter(papers)
         while some := list(itertools.islice(remaining, _PAPERS_AT_ONCE)):
             found = iter(self.predict([review for paper in some for review in paper.reviews]))
             for paper in some:
-                reviews = tuple(_with_tags(review, next(found)) for review in paper.reviews)
-                yield replace(paper, reviews=reviews)
+                reviews = (_with_tags(review, next(found), explain) for review in paper.reviews)
+                yield replace(paper, reviews=tuple(reviews))
 
     def encode(self, texts: Sequence[str], *, progress: Progress | None = None) -> np.ndarray:
         """Like `Encoder.encode`, from the encoder as it was tuned for tagging."""
@@ -121,9 +124,19 @@ def load_tagger(
     return Tagger(network, card)
 
 
-def _with_tags(review: Review, sentences: list[TaggedSentence]) -> Review:
+def _with_tags(review: Review, sentences: list[TaggedSentence], explain: bool) -> Review:
+    # Earlier key words explain the tags that these replace.
+    extra = {name: value for name, value in review.extra.items() if name != "key_words"}
+    if explain:
+        extra["key_words"] = [
+            (*span, aspect)
+            for sentence in sentences
+            for aspect in dict.fromkeys(tag.aspect for tag in sentence.tags)
+            for span in sentence.key_words.get(aspect, ())
+        ]
     return replace(
         review,
+        extra=extra,
         sentences=tuple((sentence.start, sentence.end) for sentence in sentences),
         tags=tuple(tag for sentence in sentences for tag in sentence.tags),
     )

@@ -52,6 +52,17 @@ def test_tag_prints_papers_with_sentences_and_labels(command, tagger_folder, tmp
     assert review["labels"] == [[18, 35, "originality_negative"]]
 
 
+def test_tag_explains_its_tags_only_when_asked(command, tagger_folder, papers_file):
+    _, out, _ = command("tag", papers_file, "--model", tagger_folder, "--explain")
+    [review] = json.loads(out.splitlines()[0])["reviews"]
+    explained = {(review["text"][start:end], aspect) for start, end, aspect in review["key_words"]}
+    assert {aspect for _, aspect in explained} == {"clarity", "originality"}
+    assert ("novel", "originality") in explained
+
+    papers_file.write_text(out)
+    assert "key_words" not in command("tag", papers_file, "--model", tagger_folder)[1]
+
+
 def test_score_keeps_the_rows_and_adds_its_columns_once(command, classifier_folder, pairs_file):
     given = rows_of(pairs_file.read_text(encoding="utf-8"))
     status, out, _ = command("score", pairs_file, "--model", classifier_folder)
