@@ -74,7 +74,9 @@ def estimate(
     if n < FEWEST_UNITS:
         return Estimate(value, None, None, n, f"An interval needs {FEWEST_UNITS} pairs or more.")
 
-    values = _apply(statistic, (_resamples(len(counts)) @ counts).reshape(RESAMPLES, *shape))
+    # Resamples lie side by side in memory, since numpy is slow along a table's short axes.
+    tables = (counts.T @ _resamples(len(counts)).T).reshape(*shape, RESAMPLES)
+    values = _apply(statistic, np.moveaxis(tables, -1, 0))
     values = values[~np.isnan(values)]
     if np.ptp(values) < 1e-12:
         # An interval of no width would claim a certainty that the sample cannot give.
@@ -96,8 +98,8 @@ def _count_by_bundle(cells: Codes, size: int, units: Codes, weights: Floats | No
     rows = min(int(present.sum()), MOST_BUNDLES)
     counts = np.bincount(bundles * size + cells, weights, minlength=rows * size)
     table = counts.reshape(rows, size).astype(np.float64)
-    # Sorted, so that the seeded draws do not depend on how the units happen to be numbered.
-    return table[np.lexsort(table.T)]
+    # Sorted by content, so that the seeded draws do not depend on how units are numbered.
+    return table[np.argsort(table @ np.sqrt(np.pi + np.arange(size)))]
 
 
 @functools.lru_cache(maxsize=16)
