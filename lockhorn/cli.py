@@ -9,9 +9,9 @@ import sys
 from corpus.errors import InputError
 from modeling.errors import ModelError
 
-# These need no study, so they run without Django and leave the data folder alone.
+# These start Django themselves, or need no study and so leave it and the data folder alone.
 _STANDALONE = {
-    "serve": "lockhorn.serve",
+    **{name: f"lockhorn.{name}" for name in ("serve", "web", "worker")},
     **{name: f"corpus.commands.{name}" for name in ("convert", "fetch")},
     **{
         name: f"modeling.commands.{name}"
@@ -23,6 +23,8 @@ _USAGE = """\
 usage: lockhorn COMMAND [--help]
 
   serve       Run the web server and the workers
+  web         Run the web server alone
+  worker      Run the workers of some queues alone
   backup      Write everything to one file, while people go on labelling
   restore     Restore a backup into an empty data folder or database
 

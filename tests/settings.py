@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 os.environ["LOCKHORN_DATA"] = tempfile.mkdtemp(prefix="lockhorn-test-")
-os.environ.pop("CELERY_BROKER_URL", None)
+for name in ("CELERY_BROKER_URL", "LOCKHORN_OIDC_ISSUER", "LOCKHORN_STORAGE", "LOCKHORN_URL"):
+    os.environ.pop(name, None)
 # Playwright keeps an event loop running in the thread from which tests query the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 atexit.register(shutil.rmtree, os.environ["LOCKHORN_DATA"], ignore_errors=True)

@@ -11,6 +11,7 @@ from django.db import IntegrityError, transaction
 from annotation.domain import audit
 from annotation.domain.errors import RuleError
 from annotation.models import User
+from annotation.models.identities import Identity
 from annotation.models.invitations import PasswordReset
 
 
@@ -19,7 +20,8 @@ class Newcomer:
     """What a person gives to have an account made."""
 
     username: str
-    password: str = field(repr=False)
+    # None for someone who comes through single sign-on.
+    password: str | None = field(repr=False)
     time_zone: str = "UTC"
 
 
@@ -40,7 +42,10 @@ def register(newcomer: Newcomer) -> User:
     taken = RuleError(f"The username “{user.username}” is taken. Choose another.")
     if User.objects.filter(username__iexact=user.username).exists():
         raise taken
-    _set_checked_password(user, newcomer.password)
+    if newcomer.password is None:
+        user.set_unusable_password()
+    else:
+        _set_checked_password(user, newcomer.password)
     try:
         with transaction.atomic():
             user.save()
@@ -49,18 +54,13 @@ def register(newcomer: Newcomer) -> User:
     return user
 
 
-def change_password(user: User, *, old: str, new: str) -> None:
-    if not user.check_password(old):
-        raise RuleError("That is not your current password.")
-    replace_password(user, new)
-
-
 def replace_password(user: User, password: str) -> None:
-    """Set a password, which ends the account's sessions, API tokens and open reset link."""
+    """Set a password, which ends every other way in: sessions, tokens and links of both kinds."""
     _set_checked_password(user, password)
     with transaction.atomic():
         user.save(update_fields=["password"])
         PasswordReset.objects.filter(user=user).delete()
+        Identity.objects.filter(user=user).delete()
         user.api_tokens.all().delete()
 
 

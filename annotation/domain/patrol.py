@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain import jobs, settling, uploads, working
+from annotation.domain import jobs, settling, status, uploads, working
 from annotation.domain.importing import pipeline
 from annotation.domain.releases import freezing
 from annotation.domain.reports import blindness, uploading
@@ -16,9 +16,11 @@ SECONDS = jobs.QUIET_AFTER.total_seconds() / 6
 
 
 def patrol(name: str, queues: Collection[str]) -> None:
-    now = timezone.now()
+    device, now = status.own_device(), timezone.now()
     for queue in queues:
-        Worker.objects.update_or_create(name=name, queue=queue, defaults={"seen_at": now})
+        Worker.objects.update_or_create(
+            name=name, queue=queue, defaults={"seen_at": now, "device": device}
+        )
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     working.requeue_quiet_jobs()
     pipeline.sweep()

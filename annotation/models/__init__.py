@@ -2,6 +2,7 @@
 
 from annotation.models import (
     hours,
+    identities,
     invitations,
     quality,
     releases,

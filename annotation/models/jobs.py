@@ -69,6 +69,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=200)
     queue = models.CharField(max_length=16)
     seen_at = models.DateTimeField()
+    device = models.TextField(blank=True, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_worker_row")]

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotation.domain import accounts, first_run, invitations, resets
+from annotation.domain.errors import RuleError
 from annotation.models import User
 from annotation.web.refusals import shown_on
 from annotation.web.site import signed_in, site_view
@@ -62,7 +63,7 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     form = _joining_form(request)
     if form.is_valid():
         with shown_on(form):
-            _sign_in(request, first_run.set_up(token, _person(request, form)))
+            sign_in(request, first_run.set_up(token, _person(request, form)))
             return redirect("home")
     return render(request, "site/set_up.html", {"form": form})
 
@@ -75,7 +76,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with shown_on(form):
             member = invitations.accept(token, _person(request, form))
             assert member.user
-            _sign_in(request, member.user)
+            sign_in(request, member.user)
             return redirect("study", member.study.slug)
     return render(request, "site/join.html", {"form": form, "invitation": invitation})
 
@@ -86,7 +87,7 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
     form = PasswordForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with shown_on(form):
-            _sign_in(request, resets.use(token, form.cleaned_data["password"]))
+            sign_in(request, resets.use(token, form.cleaned_data["password"]))
             return redirect("home")
     return render(request, "site/reset.html", {"form": form, "owner": owner})
 
@@ -103,7 +104,9 @@ def account(request: HttpRequest, user: User) -> HttpResponse:
     if password.is_valid():
         with shown_on(password):
             given = password.cleaned_data
-            accounts.change_password(user, old=given["old"], new=given["password"])
+            if not knows_password(request, given["old"]):
+                raise RuleError("That is not your current password.")
+            accounts.replace_password(user, given["password"])
             auth.update_session_auth_hash(request, user)
             messages.success(request, "Your password is changed. Other browsers are signed out.")
             return redirect("account")
@@ -123,7 +126,13 @@ def _person(request: HttpRequest, form: forms.Form) -> User | accounts.Newcomer:
     return request.user
 
 
-def _sign_in(request: HttpRequest, user: User) -> None:
+def knows_password(request: HttpRequest, password: str) -> bool:
+    """Ask as the sign-in page does, so that a wrong answer counts towards the same limits."""
+    name = request.user.get_username()
+    return bool(name and auth.authenticate(request, username=name, password=password))
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
 
 

@@ -6,7 +6,13 @@ from django.template.loader import render_to_string
 
 from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
 
-_TITLES = {400: "That did not work", 403: "Not allowed", 404: "Not found", 409: "Not possible now"}
+_TITLES = {
+    400: "That did not work",
+    403: "Not allowed",
+    404: "Not found",
+    409: "Not possible now",
+    429: "Too many tries",
+}
 
 
 def from_htmx(request: HttpRequest) -> bool:

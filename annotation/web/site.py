@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import LoginView, LogoutView, redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -50,9 +51,9 @@ def signed_in(view: Callable[[HttpRequest, User], HttpResponse]) -> View:
     return site_view(guarded)
 
 
-@require_safe
-def healthz(request: HttpRequest) -> HttpResponse:
-    return HttpResponse("ok\n", "text/plain")
+def provider(request: HttpRequest) -> dict[str, str]:
+    """Give every template the name of the single sign-on provider, if there is one."""
+    return {"provider": settings.OIDC.get("name", "")}
 
 
 @login_required
@@ -89,7 +90,6 @@ _sign_in = LoginView.as_view(
 
 site_urlpatterns = [
     path("", home, name="home"),
-    path("healthz", healthz, name="healthz"),
     path("sign-in/", _sign_in, name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("new-study/", new_study, name="new-study"),

@@ -57,8 +57,8 @@ ALLOWED = {
     """,
 }
 ROLES_OF = {name: set(roles.split()) for roles, names in ALLOWED.items() for name in names.split()}
-PUBLIC = {"healthz", "sign-in", "sign-out", "set-up", "join", "reset"}
-SIGNED_IN = {"home", "account", "tokens", "new-study"}
+PUBLIC = {"single-sign-on", "single-sign-on-done", "sign-in", "sign-out", "set-up", "join", "reset"}
+SIGNED_IN = {"home", "account", "tokens", "new-study", "site-status"}
 # The REST API has its own walk.
 ROUTES = {name: address for name, address in routes().items() if not address.startswith("api/")}
 
@@ -98,7 +98,7 @@ def test_an_outsider_with_every_role_is_not_even_told_that_the_study_exists(stud
     client = client_of(member)
 
     assert {name for name in ROLES_OF if statuses(client, name) != [404, 404]} == set()
-    assert statuses(client, "new-study") == [403, 403]
+    assert statuses(client, "new-study") == statuses(client, "site-status") == [403, 403]
 
 
 def test_a_visitor_is_sent_to_sign_in(study):

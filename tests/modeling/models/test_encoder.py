@@ -1,4 +1,5 @@
 import itertools
+import json
 import shutil
 import subprocess
 import sys
@@ -133,3 +134,18 @@ def test_what_the_web_process_imports_does_not_import_torch():
     program = f"import sys, {', '.join(f'modeling.{name}' for name in modules)}; "
     program += "print(sorted({'torch', 'django'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_code_that_comes_with_a_model_is_not_run(base, tmp_path, monkeypatch):
+    folder = shutil.copytree(base, tmp_path / "with-code")
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    config = json.loads((folder / "config.json").read_text())
+    classes = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
+    (folder / "config.json").write_text(
+        json.dumps(config | {"model_type": "own", "auto_map": classes})
+    )
+    # Left to its default, transformers would ask.
+    monkeypatch.setattr("builtins.input", lambda question: "yes")
+    with pytest.raises(ModelUnavailableError, match="custom code"):
+        Encoder(str(folder))
+    assert not (tmp_path / "ran").exists()

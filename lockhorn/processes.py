@@ -1,0 +1,63 @@
+"""The web server and the workers, as processes that `serve`, `web` and `worker` keep running."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FrameType
+
+from lockhorn import supervisor
+from lockhorn.supervisor import Service
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def leave_on_signals() -> None:
+    for number in _SIGNALS:
+        signal.signal(number, _leave)
+
+
+def web(listener: socket.socket, processes: int) -> Service:
+    command = [
+        *(sys.executable, "-P", "-m", "gunicorn", "lockhorn.wsgi", "--no-control-socket"),
+        *(f"--bind=fd://{listener.fileno()}", f"--workers={processes}", "--threads=8", "--preload"),
+        *("--graceful-timeout=4", "--log-level=warning"),
+    ]
+    return Service("web server", command, [listener.fileno()])
+
+
+def worker(queue: str, number: int) -> Service:
+    """`number` tells it from others on this host."""
+    # The solo pool does not fork, and CUDA fails after a fork.
+    command = [
+        *(sys.executable, "-P", "-m", "celery", "--app=lockhorn.celery", "--quiet", "worker"),
+        *("--pool=solo", f"--queues={queue}", f"--hostname={queue}-{number}@%h"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+    ]
+    return Service(f"{queue} worker", command)
+
+
+def keep_running(services: Sequence[Service], greeting: str, ready: Callable[[], bool]) -> None:
+    """Until a signal comes. The greeting is printed once `ready`."""
+    # The services run this copy of Lockhorn, whatever the working directory holds.
+    search = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    try:
+        while True:
+            for service in services:
+                service.keep_running()
+            if greeting and ready():
+                print(greeting, flush=True)
+                greeting = ""
+            time.sleep(0.2)
+    finally:
+        supervisor.stop(services)
+
+
+def _leave(number: int, frame: FrameType | None) -> None:
+    for each in _SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    sys.exit(0)
