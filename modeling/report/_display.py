@@ -5,13 +5,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from corpus.layout import blocks
 from modeling.report._records import Comment, Finding, Report
+from modeling.report._wording import plain
 
 # Terminal controls, marks that reorder the text around them, and halves of surrogate pairs.
 _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _RARE_BREAK = re.compile("\r\n|[\r\v\f\x85]")
+# The marks that make a line a heading, which the displays show in bold instead.
+_BEFORE_HEADING = re.compile(r"(?:#{1,6} )?(?:\*\*)?\Z")
+_AFTER_HEADING = re.compile(r"\A(?:\*\*)?(:?)(?:\*\*)?(?:\n[-=~]{3,}(?=\n|\Z))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Passage:
     start: int
     text: str
     numbers: tuple[int, ...] = ()
+    is_heading: bool = False
 
 
 def triage(reports: Iterable[Report]) -> list[Report]:
@@ -46,17 +52,25 @@ def fold(group: Sequence[Finding]) -> Folded:
 
 
 def passages(report: Report, review: int, text: str) -> Iterator[Passage]:
-    """The whole review, cut where a quoted comment starts or ends. Given spans may overlap."""
+    """The whole review, cut at its headings and quoted comments. Given spans may overlap."""
     quoted = {
         (comment.start, comment.end, finding.group)
         for finding in report.contradictions
         for comment in (finding.first, finding.second)
         if comment.review == review
     }
-    cuts = sorted({0, len(text), *(cut for start, end, _ in quoted for cut in (start, end))})
+    headings = [(block.start, block.end) for block in blocks(text) if block.is_heading]
+    spans = [*headings, *((start, end) for start, end, _ in quoted)]
+    cuts = sorted({0, len(text), *(cut for span in spans for cut in span)})
+    starts, ends = ({span[side] for span in headings} for side in (0, 1))
     for here, there in itertools.pairwise(cuts):
         numbers = {number for start, end, number in quoted if start <= here < end}
-        yield Passage(here, text[here:there], tuple(sorted(numbers)))
+        words = text[here:there]
+        if not numbers:
+            words = _AFTER_HEADING.sub(r"\1", words) if here in ends else words
+            words = _BEFORE_HEADING.sub("", words) if there in starts else words
+        if words:
+            yield Passage(here, plain(words), tuple(sorted(numbers)), (here, there) in headings)
 
 
 def harmless(text: str) -> str:

@@ -13,17 +13,17 @@ _RESTATED = 0.6
 def grouped(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """Number the groups of findings that come likeliest first.
 
-    Findings on one aspect are one disagreement if a chain of shared comments joins them. So is
-    one that only repeats an earlier group's two comments under another aspect.
+    Findings on one aspect are one disagreement if a chain of shared comments joins them. One
+    that only repeats a likelier finding's two comments under another aspect goes with that one.
     """
-    numbers: dict[int, int] = {}
-    listed: dict[tuple[tuple[int, int], ...], int] = {}
-    for chain in _chains(findings):
-        number = listed.get(_places(findings[chain[0]]), max(numbers.values(), default=0) + 1)
-        for row in chain:
-            numbers[row] = number
-            listed.setdefault(_places(findings[row]), number)
-    return tuple(replace(finding, group=numbers[row]) for row, finding in enumerate(findings))
+    likeliest = {_places(finding): finding for finding in reversed(findings)}
+    distinct = [finding for finding in findings if likeliest[_places(finding)] is finding]
+    numbers = {
+        _places(distinct[row]): number
+        for number, chain in enumerate(_chains(distinct), 1)
+        for row in chain
+    }
+    return tuple(replace(finding, group=numbers[_places(finding)]) for finding in findings)
 
 
 def _chains(findings: Sequence[Finding]) -> list[list[int]]:

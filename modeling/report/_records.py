@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from corpus.records import ASPECTS, SEVERITIES
-from modeling.report._wording import ADVICE, READ, statements
+from modeling.report._wording import ADVICE, READ, plain, statements
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,11 @@ class Comment:
     end: int
     text: str
     sentiment: str = ""
+
+    @property
+    def plain(self) -> str:
+        """The text as displays show it."""
+        return plain(self.text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,7 +83,7 @@ def _finding(folded: Folded) -> Iterator[str]:
 
 def _quotation(comment: Comment) -> str:
     verb = f" {_VERBS[comment.sentiment]}" if comment.sentiment in _VERBS else ""
-    return _wrap(f"{review_name(comment.review)}{verb}: {comment.text}", "   ", "      ")
+    return _wrap(f"{review_name(comment.review)}{verb}: {comment.plain}", "   ", "      ")
 
 
 def _scores(report: Report) -> str:

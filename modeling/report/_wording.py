@@ -1,5 +1,6 @@
 """The words that every display of a report shares. None of them judges a paper or a reviewer."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,14 @@ ADVICE = (
     "misses some contradictions and flags some that are not, so check it against the reviews."
 )
 READ, EMPTY, NOT_ENGLISH = "read", "empty", "not_english"
+
+# Markdown's bold, but not a power such as x**2.
+_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])|(?<=[:.])\*\*")
+
+
+def plain(text: str) -> str:
+    """A review's words without the marks for bold, of which a quotation often holds only one."""
+    return _BOLD.sub("", text)
 
 
 def aspect_name(aspect: str) -> str:
@@ -32,7 +41,7 @@ def neutral_note(finding: "Finding", *, names: Sequence[str] | None = None) -> s
     """
     quotations = [
         f"{names[comment.review] if names else review_name(comment.review)}: "
-        f"\u201c{normalise(comment.text)}\u201d"
+        f"\u201c{normalise(comment.plain)}\u201d"
         for comment in (finding.first, finding.second)
     ]
     return "\n\n".join(

@@ -39,11 +39,17 @@ def test_the_same_two_comments_under_another_aspect_are_not_shown_twice():
     assert groups(pair("a", "x"), pair("a", "x", "soundness"), pair("b", "y")) == [1, 1, 2]
 
 
+def test_a_repeat_takes_no_other_finding_of_its_aspect_along():
+    repeat, own = pair("a", "x", "soundness"), pair("a", "y", "soundness")
+    assert groups(pair("a", "x"), repeat, own) == [1, 1, 2]
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     st.lists(
         st.builds(pair, *map(st.sampled_from, ("abcd", "wxyz", ("clarity", "soundness")))),
         max_size=8,
+        unique_by=lambda finding: (finding.first, finding.second),
     )
 )
 def test_groups_count_from_one_and_never_split_a_comment(findings):
