@@ -27,6 +27,7 @@ def main() -> None:
     add = parser.add_argument
     add("set_up", choices=SET_UPS)
     add("--kills", type=int, default=100)
+    add("--only", nargs="+", metavar="TARGET", help="kill only these, such as Redis")
     add("--seed", type=int, default=0, help="sets the order of the faults, and the answers")
     add("--clients", type=int, default=8)
     add("--job-timeout", type=int, default=12, metavar="SECONDS", help="LOCKHORN_JOB_TIMEOUT")
@@ -34,6 +35,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if lacking := SET_UPS[arguments.set_up].lacking():
         parser.exit(2, f"This needs {lacking}.\n")
+    targets = SET_UPS[arguments.set_up].targets
+    if not set(arguments.only or ()) <= set(targets):
+        parser.error(f"the targets of this set-up are: {', '.join(targets)}")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
 
     folder = Path(tempfile.mkdtemp(prefix="lockhorn-faults-"))

@@ -57,8 +57,12 @@ def run(set_up: set_ups.SetUp, disk: Disk, arguments: argparse.Namespace) -> boo
 def _use_up_log() -> None:
     """A database writes into the room that its log has already, and would not notice the disk."""
     with contextlib.suppress(DatabaseError), connection.cursor() as cursor:
-        is_sqlite = connection.vendor == "sqlite"
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)" if is_sqlite else "SELECT pg_switch_wal()")
+        if connection.vendor == "sqlite":
+            # It holds up every writer for as long as it waits.
+            cursor.execute("PRAGMA busy_timeout=100")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        else:
+            cursor.execute("SELECT pg_switch_wal()")
 
 
 class Campaign:
@@ -91,7 +95,8 @@ class Campaign:
 
     def plan(self) -> list[str]:
         """Each target once, so that a short run meets them all, then by their weights."""
-        weights = dict(self._set_up.targets)
+        targets = self._set_up.targets
+        weights = {target: targets[target] for target in self._arguments.only or targets}
         rest = [target for target, weight in weights.items() for _ in range(weight - 1)]
         self._random.shuffle(rest)
         plan = list(itertools.islice(itertools.cycle([*weights, *rest]), self._arguments.kills))
@@ -199,12 +204,14 @@ class Campaign:
         time.sleep(delay)
         before, began = len(self._ledger.interrupted), time.monotonic()
         with self._disk.full() as filler:
-            _use_up_log()
 
             def felt() -> bool:
                 filler.top_up()
-                seconds = time.monotonic() - began
-                return seconds > (3 if len(self._ledger.interrupted) > before else 10)
+                if len(self._ledger.interrupted) > before:
+                    return time.monotonic() > began + 3
+                _use_up_log()
+                filler.top_up()
+                return time.monotonic() > began + 15
 
             self._until("the full disk to be felt", felt)
         self._felt += len(self._ledger.interrupted) > before

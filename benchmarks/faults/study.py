@@ -9,7 +9,7 @@ from django.test import Client
 
 from annotation.domain import people, studies, tokens
 from annotation.domain.importing import pipeline
-from annotation.models import Role, Study, User
+from annotation.models import Job, Role, Study, User
 from corpus.records import Pair
 
 SLUG = "faults"
@@ -32,6 +32,8 @@ def create(*, pairs: int, models: bool) -> None:
     pipeline.ingest(SLUG, _pairs(_LABELLED_PAPERS + pairs // _PAIRS_PER_PAPER))
     if models:
         _save_encoder(Path(str(settings.ENCODER)))
+    else:
+        Job.objects.filter(kind="refit").delete()
 
 
 def headers_of(name: str, role: Role, *, pages: bool) -> dict[str, str]:
