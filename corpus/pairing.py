@@ -31,12 +31,15 @@ def candidates(paper: Paper) -> Iterator[Candidate]:
         one, other = paper.reviews[first], paper.reviews[second]
         tag_pairs = itertools.product(enumerate(one.tags or ()), enumerate(other.tags or ()))
         for (i, a), (j, b) in tag_pairs:
-            if a.aspect == b.aspect and a.sentiment != b.sentiment:
+            if a.aspect != b.aspect or a.sentiment == b.sentiment:
+                continue
+            hypothesis, premise = one.text[a.start : a.end], other.text[b.start : b.end]
+            if hypothesis.strip() and premise.strip():
                 pair = Pair(
                     paper_id=paper.id,
                     pair_id=pair_id,
-                    hypothesis=one.text[a.start : a.end],
-                    premise=other.text[b.start : b.end],
+                    hypothesis=hypothesis,
+                    premise=premise,
                     aspect=a.aspect,
                     s1=a.sentiment,
                     s2=b.sentiment,

@@ -23,6 +23,9 @@ _remembered = lru_cache(maxsize=4096)
 MAX_NESTING = 50
 _MAX_WHOLE_NUMBER = 2**31 - 1
 _WHOLE_NUMBER = re.compile(r"(\d+)(?:\.0)?")
+# Python prints a tuple's numbers as 1, '1', 1.0 or np.int64(1).
+_PLACE = r"(?:np\.int\d\d\()?'?([0-9]{1,9})(?:\.0)?'?\)?"
+_LINE_PAIR = re.compile(rf"[(\[]?{_PLACE}[,;]{_PLACE}[)\]]?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "\\n"})
 
@@ -213,7 +216,7 @@ def pair_id(cell: str) -> int | None:
 def line_pair(cell: str) -> str:
     if is_missing(cell):
         return ""
-    match = re.fullmatch(r"[(\[]?([0-9]{1,9})[,;]([0-9]{1,9})[)\]]?", "".join(cell.split()))
+    match = _LINE_PAIR.fullmatch("".join(cell.split()))
     if not match:
         raise InputError(f"line_pair is {shown(cell)}; it must look like (1, 2) or be empty")
     return f"({int(match[1])}, {int(match[2])})"

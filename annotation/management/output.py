@@ -9,7 +9,7 @@ from django.core.management.base import CommandError, OutputWrapper
 
 
 def write_output(chunks: Iterable[str | bytes], path: Path | None, stdout: OutputWrapper) -> None:
-    if path is None:
+    if path is None or str(path) == "-":
         _print(chunks, stdout)
         return
     try:

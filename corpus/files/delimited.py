@@ -29,15 +29,22 @@ def delimited_table(text: IO[str], *, name: str, familiarity: Familiarity, limit
     # The csv module has one limit for the whole process, so only ever raise it.
     csv.field_size_limit(max(limit, csv.field_size_limit()))
     first_lines = io.StringIO(text.read(1 << 17), newline="").readlines()
-    text.seek(0)
     layouts = (_layout(first_lines, separator, familiarity) for separator in ",\t;")
     layout = max(layouts, key=lambda layout: layout.fit)
     if layout.fit == (0, 0):
         cause = "this is not JSON, a table with a header, or HotCRP's text export"
         raise UnknownFormatError(cause, Origin(name))
     header_text = "".join(first_lines[layout.header_line - 1 : layout.header_end])
-    lines = itertools.islice(bounded_lines(text, name=name, limit=limit), layout.header_end, None)
-    rows = _rows(map(clean, lines), layout, header_text, name)
+
+    def lines() -> Iterator[str]:
+        text.seek(0)
+        every = bounded_lines(text, name=name, limit=limit)
+        return map(clean, itertools.islice(every, layout.header_end, None))
+
+    is_unquoted = (
+        layout.separator == "\t" and _breaks_quoting(lines()) and _are_whole_rows(lines(), layout)
+    )
+    rows = _rows(lines(), layout, header_text, name, quoted=not is_unquoted)
     checked = _checked(data_rows(rows, layout.header), layout)
     return Table(layout.header, Origin(name, layout.header_line), checked)
 
@@ -59,11 +66,33 @@ def _layout(lines: list[str], separator: str, familiarity: Familiarity) -> _Layo
     return _Layout(separator, header, ends[index] + 1, ends[index + 1], fit)
 
 
-def _rows(lines: Iterator[str], layout: _Layout, header_text: str, name: str) -> Iterator[Row]:
+def _breaks_quoting(lines: Iterator[str]) -> bool:
+    """Many programs that write tabs quote nothing, so a quote may be the cell's own."""
+    try:
+        for _ in csv.reader(lines, delimiter="\t", strict=True):
+            pass
+    except csv.Error:
+        return True
+    return False
+
+
+def _are_whole_rows(lines: Iterator[str], layout: _Layout) -> bool:
+    return all(line.count("\t") == len(layout.header) - 1 for line in lines if line.strip())
+
+
+def _rows(
+    lines: Iterator[str], layout: _Layout, header_text: str, name: str, *, quoted: bool
+) -> Iterator[Row]:
     is_padded = header_text.count(f"{layout.separator} ") >= len(layout.header) - 1
     # Where rows end in a line feed, as Lockhorn's do, a return inside a cell is the cell's own.
     mends_line_ends = header_text.endswith(("\r\n", "\r"))
-    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=is_padded, strict=True)
+    reader = csv.reader(
+        lines,
+        delimiter=layout.separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=is_padded,
+        strict=True,
+    )
     origin = Origin(name, layout.header_end + 1)
     try:
         for cells in reader:

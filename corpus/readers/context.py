@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from corpus.columns import Columns
-from corpus.errors import InputError
+from corpus.errors import InputError, Origin
 from corpus.options import ReadOptions, Recognised
 from corpus.records import Paper
 from corpus.values import key
@@ -57,6 +57,7 @@ class Context:
         self.options = options
         self.columns_seen: set[str] = set()
         self._warned: set[str] = set()
+        self._annotators: dict[str, str] = {}
         self._recognised: set[tuple[str, str]] = set()
 
     def recognise(
@@ -71,6 +72,14 @@ class Context:
         if message not in self._warned:
             self._warned.add(message)
             self.options.warn(message)
+
+    def note_annotator(self, name: str, origin: Origin) -> None:
+        """Two spellings may be one person, and counting them as two would skew kappa."""
+        if (earlier := self._annotators.setdefault(name.casefold(), name)) != name:
+            self.warn_once(
+                f"{origin.file}: the annotators {earlier!r} and {name!r} differ only in letter "
+                "case, and count as two people"
+            )
 
     def check_review_count(self, paper: Paper, count: int) -> None:
         """Review pairs grow with the square of this, and a wrong id column makes it huge."""

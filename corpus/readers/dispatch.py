@@ -34,6 +34,8 @@ class Dispatch:
     def records(self, records: Iterable[tuple[Any, Origin]]) -> Iterator[Paper | Pair]:
         is_first = True
         for record, origin in records:
+            if _is_empty_row(record):
+                continue
             try:
                 yield from values.located(origin, self._record, record, origin)
             except UnknownFormatError as error:
@@ -133,11 +135,20 @@ class Dispatch:
         if signs >= {"hypothesis", "premise"}:
             columns.require(pairs.NEEDED, kind="pairs", origin=origin)
             context.recognise(origin.file, "Table of pairs", "pairs", columns)
-            return lambda row, at: pairs.pair_from(*pairs.fields_of(row, columns), at)
+            return lambda row, at: pairs.pair_from(*pairs.fields_of(row, columns), at, context)
         columns = review_columns(names, mapping)
         rows = ReviewRows(columns, origin, context)
         context.recognise(origin.file, "Table of reviews", "reviews", columns)
         return lambda row, at: self.gathered.add(rows.piece(row, at))
+
+
+def _is_empty_row(record: Any) -> bool:
+    """What an empty row of a sheet becomes when the sheet is saved as JSON or Parquet."""
+    return (
+        isinstance(record, dict)
+        and len(record) > 1
+        and not any(values.text(value).strip() for value in record.values())
+    )
 
 
 def _column_names(header: list[str]) -> list[str]:

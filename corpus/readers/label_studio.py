@@ -67,7 +67,7 @@ def pair_from_vote(row: dict[str, str], columns: Columns, origin: Origin, contex
         extra["sentiments"] = "assumed"
     elif "s1" not in fields or "s2" not in fields:
         columns.require(("s1", "s2"), kind="pairs", origin=origin)
-    return pair_from(fields, extra, origin)
+    return pair_from(fields, extra, origin, context)
 
 
 def _stand_in_id(notes: dict[str, str], origin: Origin, context: Context) -> str:

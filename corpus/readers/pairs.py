@@ -5,6 +5,7 @@ import re
 from corpus import values
 from corpus.columns import PAIR_FIELDS, Columns
 from corpus.errors import InputError, Origin
+from corpus.readers.context import Context
 from corpus.records import Pair
 
 NEEDED = ("paper_id", "hypothesis", "premise", "aspect", "s1", "s2")
@@ -24,8 +25,12 @@ def fields_of(row: dict[str, str], columns: Columns) -> tuple[dict[str, str], di
     return fields, extra
 
 
-def pair_from(fields: dict[str, str], extra: dict[str, str], origin: Origin) -> Pair:
-    annotator = fields.get("annotator", "")
+def pair_from(
+    fields: dict[str, str], extra: dict[str, str], origin: Origin, context: Context
+) -> Pair:
+    if annotator := fields.get("annotator", "").strip():
+        annotator = values.identifier(annotator, "annotator")
+        context.note_annotator(annotator, origin)
     return Pair(
         paper_id=values.identifier(fields["paper_id"], "paper_id"),
         pair_id=values.pair_id(fields.get("pair_id", "")),
@@ -37,7 +42,7 @@ def pair_from(fields: dict[str, str], extra: dict[str, str], origin: Origin) -> 
         line_pair=values.line_pair(fields.get("line_pair", "")),
         label=values.label(fields.get("label", "")),
         severity=values.severity(fields.get("severity", "")),
-        annotator=values.identifier(annotator, "annotator") if annotator.strip() else "",
+        annotator=annotator,
         extra=extra,
         origin=origin,
     )

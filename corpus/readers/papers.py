@@ -84,6 +84,9 @@ def _list(fields: dict[str, Any], name: str) -> list[Any] | None:
 
 
 def _tag(label: Any, length: int) -> Tag:
+    # A list in Parquet cannot mix numbers and text.
+    if isinstance(label, dict) and label.keys() >= {"start", "end", "label"}:
+        label = [label["start"], label["end"], label["label"]]
     if not (isinstance(label, list) and len(label) == 3 and isinstance(label[2], str)):
         raise InputError(
             f'a label must look like [0, 22, "clarity_positive"], not {values.shown(label)}'

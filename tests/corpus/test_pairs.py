@@ -26,6 +26,8 @@ SAVED_AS = {
     .replace(",con\n", ",CNT\n")
     .replace("meaningful_comparison", " Meaningful Comparison "),
     "nul": PAIRS_CSV.replace("No baselines", "No\0baselines"),
+    "numpy numbers": PAIRS_CSV.replace("(0, 2)", "(np.int64(0), np.int64(2))"),
+    "floats in line_pair": PAIRS_CSV.replace("(0, 2)", "(0.0, 2.0)"),
     "pandas numbers": PAIRS_CSV.replace("p2,3,", "p2,3.0,"),
 }
 
@@ -45,6 +47,36 @@ def test_contrasciview_reads_as_published(save):
     [pair] = records(save(",Unnamed: 0," + HEADER + row))
     assert (pair.aspect, pair.label, pair.line_pair) == ("meaningful_comparison", "n", "(3, 4)")
     assert pair.extra == {}
+
+
+def test_tabs_with_no_quoting_keep_a_quote_that_starts_a_comment(save):
+    table = (HEADER + ROW.replace("Good.", '"Novel" fits.') + ROW).replace(",", "\t")
+    assert [pair.hypothesis for pair in records(save(table))] == ['"Novel" fits.', "Good."]
+
+
+def test_a_broken_quote_among_tabs_is_refused_where_cells_span_lines(save):
+    table = HEADER + ROW.replace("Good.", '"Two\nlines."') + ROW.replace("Good.", '"Novel" fits.')
+    assert "line 4: a quoted cell does not end" in str(refusal(save(table.replace(",", "\t"))))
+
+
+def test_empty_rows_of_a_sheet_saved_as_json_are_skipped(save):
+    cells = dict(zip(HEADER.strip().split(","), ROW.strip().split(","), strict=True))
+    assert records(save([dict.fromkeys(cells), cells, dict.fromkeys(cells, " ")])) == records(
+        save(HEADER + ROW)
+    )
+
+
+def test_annotators_who_differ_only_in_case_are_two_people_with_a_warning(save):
+    warnings = []
+    path = save(f"{HEADER[:-1]},annotator\n{ROW[:-1]},Ann\n{ROW[:-1]},ann\n{ROW[:-1]},ann\n")
+
+    found = records(path, warn=warnings.append)
+
+    assert [pair.annotator for pair in found] == ["Ann", "ann", "ann"]
+    assert warnings == [
+        f"{path}: the annotators 'Ann' and 'ann' differ only in letter case, "
+        "and count as two people"
+    ]
 
 
 def test_votes_and_unknown_columns_are_kept(save):

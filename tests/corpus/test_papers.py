@@ -105,3 +105,8 @@ def test_a_record_past_a_limit_is_refused(save):
     assert refusal(path, limits=Limits(reviews_per_paper=2)).cause == (
         "paper p has more reviews than the limit of 2"
     )
+
+
+def test_a_label_may_be_an_object_as_parquet_needs(save):
+    as_object = PAPER_JSONL.replace('[0, 6, "summary"]', '{"start":0,"end":6,"label":"summary"}')
+    assert records(save(as_object)) == records(save(PAPER_JSONL))

@@ -20,7 +20,10 @@ class Command(DataCommand):
             "pairs: all of them, with every imported column",
         )
         parser.add_argument(
-            "--format", choices=exporting.FORMATS, help="default: as --output ends, or else csv"
+            "--format",
+            type=str.lower,
+            choices=exporting.FORMATS,
+            help="default: as --output ends, or else csv",
         )
         parser.add_argument("--output", type=Path, help="default: standard output")
 

@@ -144,6 +144,15 @@ def test_nothing_is_exported_from_half_an_import(study):
         exporting.export(study, "csv")
 
 
+def test_a_dash_for_the_output_is_standard_output(study):
+    ingest(study, row(label="c"))
+    output = io.StringIO()
+
+    call_command("export", study.name, "--format=JSONL", "--output=-", stdout=output)
+
+    assert json.loads(output.getvalue())["label"] == "c"
+
+
 def test_a_refused_export_leaves_the_earlier_file(study, tmp_path):
     ingest(study, row(premise="x" * 40_000, label="c"))
     path = tmp_path / "labels.xlsx"

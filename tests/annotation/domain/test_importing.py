@@ -48,6 +48,12 @@ def test_tagged_reviews_give_every_review_pair_and_candidate_pair(study):
     assert marked(Pair.objects.get()) == [(1, "It reads well."), (2, "It is muddled.")]
 
 
+def test_a_tag_on_blank_text_makes_no_pair(study):
+    counts = ingest(study, records.Paper("p", (review((" ", "clarity_positive")), review(FAULT))))
+
+    assert counts == {"papers": 1, "reviews": 2, "review pairs": 1}
+
+
 def test_a_review_pair_is_not_automatic_until_both_reviews_are_tagged(study):
     ingest(study, records.Paper("p", (review(PRAISE), records.Review("Untagged."))))
 
