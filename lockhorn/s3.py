@@ -48,3 +48,7 @@ class Storage(S3Storage):  # type: ignore[misc]
     @_as_os_error()
     def listdir(self, name: str) -> Any:
         return super().listdir(name)
+
+    @_as_os_error()
+    def get_modified_time(self, name: str) -> Any:
+        return super().get_modified_time(name)

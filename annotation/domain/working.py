@@ -160,6 +160,7 @@ def _perform(run: Run) -> None:
             logger.exception("Job %s failed", run.job.pk)
             message = f"An unexpected {type(error).__name__}. The worker's log has the details."
     run.row().update(state=state, message=message, stage="", finished_at=timezone.now())
+    logger.info("job", extra={"fields": {"job": run.job.pk, "kind": run.job.kind, "state": state}})
 
 
 def _leave_for_later(run: Run, error: Exception) -> None:

@@ -147,7 +147,9 @@ def test_its_commands_run_a_study_on_postgresql_redis_and_s3_with_two_workers(co
             assert database.execute("SELECT max(attempts) FROM annotation_job").fetchone() == (1,)
 
     assert not list(tmp_path.glob("*/data/files"))
-    logs = [
-        json.loads(line) for each in (web, *workers) for line in each.log.read_text().splitlines()
-    ]
-    assert {line["level"] for line in logs} == {"INFO"}
+    lines = "".join(each.log.read_text() for each in (web, *workers)).splitlines()
+    logged = [json.loads(line) for line in lines if line.startswith("{")]
+    assert {(each["level"], each["message"]) for each in logged} == {
+        ("INFO", "request"),
+        ("INFO", "job"),
+    }

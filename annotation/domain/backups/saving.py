@@ -3,7 +3,6 @@
 import shutil
 import time
 import zipfile
-from collections.abc import Iterator
 from typing import IO
 
 from django.core.files.storage import default_storage
@@ -12,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from annotation.domain import schema
+from annotation.domain import schema, stored_files
 from annotation.domain.backups import archive, tables
 from annotation.domain.backups.archive import Manifest
 from annotation.domain.errors import RuleError
@@ -40,14 +39,14 @@ def save(file: IO[bytes], progress: Progress = lambda *step: None) -> Manifest:
 
 def _fill(zipped: zipfile.ZipFile, progress: Progress) -> Manifest:
     executor = MigrationExecutor(connection)
-    earlier = set(_stored_files())
+    earlier = set(stored_files.under())
     with snapshot() as using:
         applied = list(MigrationRecorder.Migration.objects.using(using).values_list("app", "name"))
         created = timezone.now().isoformat(timespec="seconds")
         schema.refuse_newer(executor, applied)
         # Files are stored before rows rely on them, and deleted after. So the two listings
         # together have all that the snapshot needs.
-        files = sorted(earlier | set(_stored_files()))
+        files = sorted(earlier | set(stored_files.under()))
         for done, name in enumerate(files):
             progress("Files", done, len(files))
             _add_file(zipped, name)
@@ -67,13 +66,3 @@ def _add_file(zipped: zipfile.ZipFile, name: str) -> None:
     info = zipfile.ZipInfo(archive.file_entry(name), time.gmtime()[:6])
     with default_storage.open(name) as source, zipped.open(info, "w", force_zip64=True) as entry:
         shutil.copyfileobj(source, entry)
-
-
-def _stored_files(folder: str = "") -> Iterator[str]:
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    yield from (folder + name for name in files)
-    for name in folders:
-        yield from _stored_files(f"{folder}{name}/")

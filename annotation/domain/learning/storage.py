@@ -20,6 +20,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.domain import stored_files
 from annotation.models import Study, TrainedModel
 from annotation.models.learning import Weights
 from modeling.errors import ModelError, ModelUnavailableError
@@ -122,20 +123,13 @@ def _drop_abandoned_uploads() -> None:
     kept, old = _folders_kept(), timezone.now() - _ABANDONED_AFTER
     try:
         for folder in set(default_storage.listdir("models")[0]) - kept:
-            for name in list(_stored_under(f"models/{folder}")):
+            for name in list(stored_files.under(f"models/{folder}/")):
                 if default_storage.get_modified_time(name) < old:
                     default_storage.delete(name)
     except FileNotFoundError:
         pass
     except OSError as error:
         logger.warning("Could not clear abandoned models from the storage: %s", error)
-
-
-def _stored_under(prefix: str) -> Iterator[str]:
-    folders, files = default_storage.listdir(prefix)
-    yield from (f"{prefix}/{name}" for name in files)
-    for folder in folders:
-        yield from _stored_under(f"{prefix}/{folder}")
 
 
 def _folders_kept() -> set[str]:

@@ -13,7 +13,6 @@ from annotation.domain.quality import voiding
 from annotation.domain.queue import leases
 from annotation.domain.releases import freezing
 from annotation.models import Role, User
-from annotation.models.training import Exercise
 from tests.factories import add_papers, change, label_next
 from tests.routes import routes
 
@@ -21,7 +20,14 @@ PART = re.compile(r"<\w+:(\w+)>")
 # Parts of an address that name no row.
 FIXED = {"slug": "other", "step": 1, "version": 1, "kind": "fast"}
 TABLES = {model.__name__.lower(): model for model in apps.get_app_config("annotation").get_models()}
-TABLES |= {"person": TABLES["member"], "round": TABLES["traininground"]}
+# The table of each `NAME_id`, where that is not NAME: anywhere, and under `reports/`.
+NAMED = {
+    "person": "member",
+    "round": "traininground",
+    "finding": "disagreement",
+    "bar": "reportbar",
+}
+IN_REPORTS = {"paper": "reportedpaper", "report": "reportedpaper", "upload": "reportupload"}
 # Enough for most forms to be valid.
 BODY = {"value": "n", "label": "n", "reason": "Why not.", "text": "Well?", "roles": ["editor"]}
 
@@ -31,8 +37,8 @@ def rows():
     return {model: list(model.objects.order_by("pk").values_list()) for model in kept}
 
 
-def things_of_the_demo(user):
-    """For each part of an address, a value that names something which the user may open there."""
+def fill_the_demo(user):
+    """Give it a row of each kind that an address can name."""
     member = people.enrol(studies.find_study("demo"), user, Role)
     change(member, qualification="waived")
     freezing.freeze_now(member.study, "v1")
@@ -40,24 +46,31 @@ def things_of_the_demo(user):
     label_next(member)
     voter = member.study.members.filter(user=None).first()
     voiding.void(member, voter.pk, start=voter.joined_at - timedelta(days=999))
-    ids = {f"{name}_id": table.objects.order_by("pk").last() for name, table in TABLES.items()}
-    return {name: row.pk for name, row in ids.items() if row} | {
-        "token": leases.next_lease(member).token,
-        "exercise": Exercise.objects.first().token,
-        "name": "v1",
-    }
+    member.report_bars.create(key="another paper", set_by=member)
+    leases.next_lease(member)
+
+
+def thing_of_the_demo(part, address):
+    if part == "name":
+        return "v1"
+    if part == "token":
+        return TABLES["exercise" if "training/" in address else "lease"].objects.latest("pk").token
+    name, names = part.removesuffix("_id"), NAMED | (IN_REPORTS if "reports/" in address else {})
+    return TABLES[names.get(name, name)].objects.earliest("pk").pk
 
 
 def test_another_studys_id_gets_the_answer_that_no_id_gets_and_changes_nothing(db):
     demo.load()
     user = User.objects.get(username="annotator-2")
-    foreign = things_of_the_demo(user)
+    fill_the_demo(user)
     other = studies.create_study("Other", training_required=False)
     people.enrol(other, user, Role)
     own = {
         "member_id": access.member_of(user, "other").pk,
         "paper_id": add_papers(other)[0].paper_id,
     }
+    own["venue_id"] = other.venues.create(name="Own").pk
+    own["bar_id"] = 999_999
     client = Client(headers={"Authorization": f"Bearer {tokens.create(user, 'Tests')}"})
     client.force_login(user)
 
@@ -75,7 +88,7 @@ def test_another_studys_id_gets_the_answer_that_no_id_gets_and_changes_nothing(d
     before, differing, tried = rows(), [], 0
     for name, address in routes().items():
         for part in set(PART.findall(address)) - set(FIXED) if "studies/" in address else ():
-            real = foreign["exercise" if part == "token" and "training/" in address else part]
+            real = thing_of_the_demo(part, address)
             nothing = uuid.uuid4() if isinstance(real, uuid.UUID) else 999_999
             tried += 1
             if answers(address, **{part: real}) != answers(address, **{part: nothing}):
@@ -86,5 +99,8 @@ def test_another_studys_id_gets_the_answer_that_no_id_gets_and_changes_nothing(d
     assert rows() == before
     pair = "studies/<slug:slug>/pairs/<int:pair_id>/"
     assert (
-        client.get("/" + PART.sub("{}", pair).format("demo", foreign["pair_id"])).status_code == 200
+        client.get(
+            "/" + PART.sub("{}", pair).format("demo", thing_of_the_demo("pair_id", pair))
+        ).status_code
+        == 200
     )
