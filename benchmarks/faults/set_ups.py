@@ -15,6 +15,13 @@ WEB, WEB_PROCESS, EVERYTHING = "web server", "one web process", "everything"
 FAST, SLOW, TRAINING = "fast worker", "slow worker", "training worker"
 REDIS, POSTGRESQL, BACKEND = "Redis", "PostgreSQL", "one PostgreSQL backend"
 
+# How each is known among the children of the processes that are started here.
+_MARKS = {
+    WEB: "lockhorn.wsgi",
+    BACKEND: "127.0.0.1(",
+    **{worker: f"--queues={worker.split()[0]}" for worker in (FAST, SLOW, TRAINING)},
+}
+
 
 class SetUp:
     """`targets` says how often each is killed, beside the others."""
@@ -43,7 +50,11 @@ class SetUp:
             return [pid for process in self._processes.values() if (pid := process.pid)]
         if target == WEB_PROCESS:
             return [child for pid in self.find(WEB) for child in children(pid)][:1]
-        return self._find(target)
+        if target in self._processes:
+            return [pid] if (pid := self._processes[target].pid) else []
+        started = [child for pid in self.find(EVERYTHING) for child in children(pid)]
+        found = [pid for pid in started if _MARKS[target] in command_of(pid)]
+        return found[:1] if target == BACKEND else found
 
     def keep_running(self) -> None:
         for process in self._processes.values():
@@ -53,16 +64,12 @@ class SetUp:
         for pid in self.find(EVERYTHING):
             kill_family(pid)
 
-    def _find(self, target: str) -> list[int]:
-        return [pid] if (pid := self._processes[target].pid) else []
-
     def _add(self, name: str, *command: object, user: str | None = None) -> None:
         log = self._logs / f"{name.replace(' ', '-').lower()}.log"
         self._processes[name] = Process([str(word) for word in command], log, user)
 
-    def _children(self, name: str, having: str) -> list[int]:
-        parent = self._processes[name].pid
-        return [pid for pid in children(parent) if having in command_of(pid)] if parent else []
+    def _add_lockhorn(self, name: str, *arguments: object) -> None:
+        self._add(name, sys.executable, "-m", "lockhorn", *arguments)
 
 
 class Embedded(SetUp):
@@ -71,19 +78,15 @@ class Embedded(SetUp):
     targets: ClassVar = {WEB: 5, WEB_PROCESS: 6, FAST: 2, SLOW: 3, TRAINING: 3, EVERYTHING: 1}
 
     def start_lockhorn(self) -> None:
-        self._add("serve", sys.executable, "-m", "lockhorn", "serve", "--port", self.port)
-
-    def _find(self, target: str) -> list[int]:
-        having = "lockhorn.wsgi" if target == WEB else f"--queues={target.split()[0]}"
-        return self._children("serve", having)
+        self._add_lockhorn("serve", "serve", "--port", self.port)
 
 
 class Production(SetUp):
-    """PostgreSQL, Redis, gunicorn and two workers, which share the `slow` queue."""
+    """PostgreSQL, Redis, `lockhorn web`, and two of `lockhorn worker` that share a queue."""
 
     targets: ClassVar = {
-        **{WEB: 2, WEB_PROCESS: 2, FAST: 2, TRAINING: 3},
-        **{REDIS: 4, POSTGRESQL: 4, BACKEND: 2, EVERYTHING: 1},
+        **{WEB: 2, WEB_PROCESS: 2, FAST: 2, SLOW: 1, TRAINING: 3},
+        **{REDIS: 4, POSTGRESQL: 3, BACKEND: 2, EVERYTHING: 1},
     }
 
     def __init__(self, disk: Path, *, logs: Path) -> None:
@@ -130,23 +133,9 @@ class Production(SetUp):
         )
 
     def start_lockhorn(self) -> None:
-        self._add(
-            WEB,
-            *(sys.executable, "-m", "gunicorn", "lockhorn.wsgi", "--no-control-socket"),
-            *(f"--bind=127.0.0.1:{self.port}", "--workers=2", "--threads=8", "--preload"),
-        )
-        for name, queues in (FAST, "fast,slow"), (TRAINING, "training,slow"):
-            self._add(
-                name,
-                *(sys.executable, "-m", "celery", "--app=lockhorn.celery", "--quiet", "worker"),
-                *("--pool=solo", f"--queues={queues}", f"--hostname={name.split()[0]}@%h"),
-                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
-            )
-
-    def _find(self, target: str) -> list[int]:
-        if target == BACKEND:
-            return self._children(POSTGRESQL, "127.0.0.1(")[:1]
-        return super()._find(target)
+        self._add_lockhorn("web", "web", "--port", self.port)
+        self._add_lockhorn("first worker", "worker", "fast", "slow")
+        self._add_lockhorn("second worker", "worker", "training", "slow")
 
 
 def _postgresql() -> str:

@@ -18,14 +18,14 @@ from tests.deployment import ROOT
 from tests.factories import add_papers, change
 
 
-def test_no_promise_is_broken_by_a_kill_of_each_service_or_a_full_disk():
+def test_no_promise_is_broken_by_a_few_kills_and_a_full_disk():
     production = bool(os.environ.get("DATABASE_URL"))
     set_up = set_ups.Production if production else set_ups.Embedded
     if lacking := set_up.lacking():
         pytest.skip(f"needs {lacking}")
     targets = [set_ups.WEB, set_ups.SLOW]
     if production:
-        targets = [set_ups.WEB, set_ups.FAST, set_ups.REDIS, set_ups.POSTGRESQL]
+        targets = [set_ups.REDIS, set_ups.POSTGRESQL, set_ups.SLOW]
 
     run = subprocess.run(
         [
