@@ -30,6 +30,8 @@ TRAIN, DEV = "iclr2018/pairs-train.csv", "iclr2018/pairs-dev.csv"
 DISAPERE = ("disapere/pairs-train.csv", "disapere/pairs-dev.csv")
 COLD = active.Replay(warm_up=20, refit_every=40)
 MARKS = (20, 100, 200, 300, 400, 500, 600, 700, 800, 1000, 1200)
+# As many as a study scores on a CPU.
+SHORTLIST = 500
 
 
 class Bench:
@@ -102,6 +104,7 @@ def _curves(bench: Bench, name: str, splits: Sequence[tuple[list[Pair], list[Pai
             scores.append([_precision(learner, *held_out) for learner in learners])
         runs[strategy] = np.array(scores)
         _row(strategy, runs[strategy].mean(axis=0))
+        _row("  standard error", runs[strategy].std(axis=0, ddof=1) / len(pools) ** 0.5)
 
     goal = runs["random"].mean(axis=0)[-1]
     for strategy, curve in runs.items():
@@ -139,7 +142,10 @@ def harvest(bench: Bench) -> None:
     pool, truth = bench.pool(pairs)
     shares = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
     marks = [round(share * len(pool)) for share in shares]
-    starter, prior = bench.features.starter, load_classifier().probabilities(pairs)
+    starter, prior = bench.features.starter, np.full(len(pool), np.nan)
+    likely = active.fit(pool, [], [], start=starter).probabilities(pool)
+    listed = active.shortlist(likely, among=range(len(pool)), size=SHORTLIST)
+    prior[listed] = load_classifier().probabilities([pairs[index] for index in listed])
     _row(f"Labels ({truth.sum():.0f} C in {len(pool)})", marks)
     _row("random, expected", truth.mean() * np.array(marks))
     series = []
@@ -148,8 +154,8 @@ def harvest(bench: Bench) -> None:
         ("harvest", "harvest", starter, True),
         ("harvest, no classifier", "harvest", starter, False),
         ("harvest, cold", "harvest", None, False),
-        ("uncertainty", "uncertainty", starter, True),
-        ("diverse", "diverse", starter, True),
+        ("uncertainty", "uncertainty", starter, False),
+        ("diverse", "diverse", starter, False),
         ("committee", "committee", starter, True),
     ]:
         pool.prior[:] = prior if scored else np.nan
@@ -178,7 +184,7 @@ def reading(bench: Bench) -> None:
         _row(f"{strategy}, cost {cost}", means)
         return means
 
-    points = {"random": np.array([measure("random", 0)])}
+    points = {"random": np.array([measure("random", cost) for cost in (10, 0)])}
     for strategy in "uncertainty", "diverse", "harvest":
         points[strategy] = np.array([measure(strategy, cost) for cost in (30, 10, 3, 0)])
     for name, column, y_label in ("found", 1, "Contradictions"), ("score", 2, "Average precision"):

@@ -17,10 +17,11 @@ from modeling.active._learner import Learner
 from modeling.active._pool import Pool
 from modeling.active._promotion import Promotion, judge_promotion
 from modeling.active._replay import Replay, replay
-from modeling.active._strategies import STRATEGIES, priorities, shortlist
+from modeling.active._strategies import CONSULTING, STRATEGIES, priorities, shortlist
 from modeling.active._visits import READING_COST, Visits, plan_visits
 
 __all__ = [
+    "CONSULTING",
     "READING_COST",
     "STRATEGIES",
     "Bin",

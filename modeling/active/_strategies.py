@@ -21,7 +21,6 @@ class _State:
     pool: Pool
     probabilities: Floats
     labelled: Mask
-    second_opinion: Floats
     random: np.random.Generator
 
 
@@ -64,10 +63,10 @@ def _diverse(state: _State) -> Floats:
 
 def _committee(state: _State) -> Floats:
     """How far the fast learner and the full classifier disagree."""
-    scored = ~np.isnan(state.second_opinion)
+    scored = ~np.isnan(state.pool.prior)
     if not scored.any():
         return _uncertainty(state)
-    opinions = np.column_stack([state.probabilities, state.second_opinion])[scored]
+    opinions = np.column_stack([state.probabilities, state.pool.prior])[scored]
     divergence = KL_max_disagreement(_TwoScored(), opinions)
     # The root is about proportional to the gap between the two, as worth should be.
     disagreement = np.sqrt((divergence / np.log(2)).clip(0, 1))
@@ -89,6 +88,8 @@ _STRATEGIES: dict[str, Callable[[_State], Floats]] = {
     "harvest": _harvest,
 }
 STRATEGIES = tuple(_STRATEGIES)
+# Those for which the full classifier's scores are worth their time, and become the pool's prior.
+CONSULTING = ("committee", "harvest")
 
 
 def priorities(
@@ -97,15 +98,13 @@ def priorities(
     probabilities: ArrayLike,
     *,
     labelled: ArrayLike = (),
-    second_opinion: ArrayLike | None = None,
     exploration: float = 0.1,
     seed: int = 0,
 ) -> Floats:
     """A priority for every pair of the pool. `labelled` holds the indices of pairs with a label.
 
-    `second_opinion` is the full classifier's probabilities, NaN where it has none; without it,
-    `committee` asks the pool's prior. `exploration` is the share of places that go to random pairs
-    of the least labelled aspects. Give each refit a new `seed`.
+    `committee` takes the pool's prior as the full classifier's opinion. `exploration` is the share
+    of places that go to random pairs of the least labelled aspects. Give each refit a new `seed`.
     """
     if strategy not in STRATEGIES:
         raise ValueError(f"There is no strategy {strategy!r}. Choose {', '.join(STRATEGIES)}.")
@@ -117,10 +116,9 @@ def priorities(
         pool,
         np.array(probabilities, np.float64),
         has_label,
-        pool.prior if second_opinion is None else np.asarray(second_opinion, np.float64),
         np.random.default_rng(seed),
     )
-    if not len(pool) == len(state.probabilities) == len(state.second_opinion):
+    if len(pool) != len(state.probabilities):
         raise ValueError("Each pair of the pool needs one probability.")
     if not len(pool):
         return np.zeros(0)

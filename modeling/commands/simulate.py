@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Repeated here so that `--help` need not import scikit-learn. A test keeps the two the same.
 STRATEGIES = ("random", "uncertainty", "diverse", "committee", "harvest")
+_SHORTLIST = "pairs that the classifier scores, for harvest and committee (default: 1000)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep-to-paper", action="store_true", help="count the time spent reading a paper")
     add("--reading-cost", type=_cost, metavar="PAIRS", help="of a paper; implies --keep-to-paper")
     add("--encoder", metavar="NAME", help="a Hugging Face name or folder, for the features")
-    add("--shortlist", type=_count, default=1000, metavar="N", help="pairs for the classifier")
+    add("--shortlist", type=_count, default=1000, metavar="N", help=_SHORTLIST)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--cold", action="store_true", help="start without the starter models")
     start.add_argument("--model", metavar="DIR", help="a saved classifier (default: the starter)")
@@ -96,7 +97,7 @@ def _prepare(
 ) -> tuple["Pool", "Learner | None"]:
     import numpy as np
 
-    from modeling.active import Pool, fit, load_features, shortlist
+    from modeling.active import CONSULTING, Pool, fit, load_features, shortlist
 
     if namespace.strategy == "random":
         return Pool.of_pairs(pairs, lambda texts: np.zeros((len(texts), 0), np.float32)), None
@@ -106,7 +107,7 @@ def _prepare(
     pool = Pool.of_pairs(pairs, lambda texts: features.encode(texts, progress=meter.count))
     if namespace.cold:
         return pool, None
-    if namespace.shortlist:
+    if namespace.shortlist and (namespace.model or namespace.strategy in CONSULTING):
         from modeling.contradiction.classifier import load_classifier
 
         likely = fit(pool, [], [], start=features.starter).probabilities(pool)

@@ -9,7 +9,6 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 
 from annotation.domain.batches import in_batches, update_rows
-from annotation.domain.learning import shortlist
 from annotation.domain.learning.snapshot import Row, Snapshot
 from annotation.domain.working import Run
 from annotation.models import Pair, Review, Study
@@ -51,7 +50,6 @@ def _by_worth(
     run: Run, snapshot: Snapshot, probabilities: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     study, pairs, pool = run.study, snapshot.pairs, snapshot.pool
-    by_committee = study.strategy == Study.Strategy.COMMITTEE
     # Begun pairs are served first whatever their rank, and held-out papers in their own order.
     waiting = np.array([pair.untouched and not pair.held_out for pair in pairs])
     scores = active.priorities(
@@ -59,7 +57,6 @@ def _by_worth(
         pool,
         probabilities,
         labelled=[i for i, pair in enumerate(pairs) if not (pair.untouched or pair.held_out)],
-        second_opinion=shortlist.opinions(study, pairs) if by_committee else None,
         exploration=EXPLORATION,
         seed=run.job.pk,
     )

@@ -40,19 +40,24 @@ def refit(run: Run) -> str:
     pairs, features = taken.pairs, vectors.features()
 
     run.report("Fitting")
+    if study.strategy in active.CONSULTING:
+        taken.pool.prior[:] = shortlist.opinions(study, pairs)
     lessons = snapshot.lessons(study, pairs)
     learner = active.fit(
         taken.pool, lessons.places, lessons.targets, lessons.weights, start=features.starter
     )
-    fitted = learner.probabilities(taken.pool)
     pinned = _pinned_learner(study)
-    probabilities = pinned.probabilities(taken.pool) if pinned else fitted
+    probabilities = (pinned or learner).probabilities(taken.pool)
     count = ordering.reorder(run, taken, probabilities)
     model = _keep(run, learner, trained_on=len(lessons.places))
 
     run.report("Measuring")
     complete = len(pairs) == len(rows)
-    _measure(run, model, taken, fitted=fitted, in_use=probabilities if complete else None)
+    # The classifier has not scored the random slice, which can vouch only for scores like its own.
+    taken.pool.prior[:] = np.nan
+    fitted = learner.probabilities(taken.pool)
+    in_use = pinned.probabilities(taken.pool) if pinned else fitted
+    _measure(run, model, taken, fitted=fitted, in_use=in_use if complete else None)
     storage.prune(study, _KIND)
     message = f"Reordered {count:,} pairs" + (" with the pinned learner." if pinned else ".")
     if not complete:

@@ -1,4 +1,4 @@
-"""The full classifier's opinion of waiting pairs, which the committee strategy draws on."""
+"""The full classifier's opinion of waiting pairs, which `committee` and `harvest` draw on."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -51,7 +51,7 @@ def score(run: Run) -> str:
                 unique_fields=["pair"],
                 update_fields=["model", "probability"],
             )
-    if study.strategy == Study.Strategy.COMMITTEE:
+    if study.strategy in active.CONSULTING:
         jobs.request(study, "refit")
     name = str(model or "the starter").lower()
     return f"Scored {len(wanted):,} waiting pairs with {name}, on {classifier.device_name}."
@@ -73,8 +73,8 @@ def opinions(study: Study, pairs: Sequence[snapshot.Row]) -> np.ndarray:
 
 
 def top_up(study: Study, pairs: Sequence[snapshot.Row], probabilities: np.ndarray) -> None:
-    """Ask for more scores once the committee has used up a quarter of its shortlist."""
-    if study.strategy != Study.Strategy.COMMITTEE:
+    """Ask for more scores once a quarter of the shortlist has none."""
+    if study.strategy not in active.CONSULTING:
         return
     places = _shortlist(pairs, probabilities, size=SIZE)
     if 4 * np.isnan(opinions(study, pairs)[places]).sum() <= len(places):

@@ -46,7 +46,6 @@ def test_diverse_keeps_one_comment_from_filling_the_queue():
 def test_committee_prefers_what_the_two_models_dispute():
     probabilities, opinion = [0.5, 0.1, 0.3, 0.5], [0.5, 0.9, 0.5, NAN]
     pool = bare_pool("aaaa")
-    assert ranked("committee", pool, probabilities, second_opinion=opinion) == [1, 3, 2, 0]
     assert ranked("committee", bare_pool("aaaa", prior=opinion), probabilities) == [1, 3, 2, 0]
     assert ranked("committee", pool, probabilities) == ranked("uncertainty", pool, probabilities)
 
@@ -66,13 +65,12 @@ def test_exploration_gives_its_share_to_the_starved_aspect(depth):
 @quick
 @given(st.lists(st.tuples(share, share | st.just(NAN), st.booleans()), max_size=12), share)
 def test_every_pair_gets_a_priority_from_0_to_1(rows, exploration):
-    pool = bare_pool("a" * len(rows))
+    pool = bare_pool("a" * len(rows), prior=[row[1] for row in rows])
     for strategy in STRATEGIES:
         scores = priorities(
             strategy,
             pool,
             [row[0] for row in rows],
-            second_opinion=[row[1] for row in rows],
             labelled=np.flatnonzero([row[2] for row in rows]),
             exploration=exploration,
         )

@@ -129,6 +129,21 @@ def test_the_committee_serves_what_the_full_classifier_disputes(study):
     assert (asked_for, waiting(study)) == (["shortlist"], [])
 
 
+@pytest.mark.parametrize(("strategy", "heeded"), [("harvest", True), ("uncertainty", False)])
+def test_harvest_heeds_the_full_classifier_as_simulate_does(study, strategy, heeded):
+    change(study, strategy=strategy)
+    add_varied(study)
+    run(study, "refit")
+    asked_for, before, last = waiting(study), queue(study), queue(study)[-1]
+    for pair in before:
+        Opinion.objects.create(pair=pair, probability=float(pair == last))
+
+    run(study, "refit")
+
+    assert queue(study)[0] == (last if heeded else before[0])
+    assert asked_for == ["shortlist"] * heeded
+
+
 def test_exploring_lifts_a_pair_of_an_aspect_that_has_no_labels(study, monkeypatch):
     change(study, strategy="harvest")
     add_invented(study, 8)
