@@ -9,8 +9,8 @@ from corpus.records import ASPECTS, SENTIMENTS, SEVERITIES
 from modeling.report import ADVICE, neutral_note
 
 
-def _text(**arguments: int) -> fields.CharField:
-    return fields.CharField(default="", allow_blank=True, **arguments)
+def _text(max_length: int | None = None) -> fields.CharField:
+    return fields.CharField(default="", allow_blank=True, max_length=max_length)
 
 
 class SentReviewSerializer(Shape):

@@ -5,7 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -56,7 +56,7 @@ def delete(entries: Sequence[Entry]) -> None:
 @contextmanager
 def _opened(stored: str) -> Iterator[IO[bytes]]:
     with default_storage.open(stored) as file:
-        yield file.file
+        yield cast(IO[bytes], file.file)
 
 
 def _shown_name(file: "File[Any]") -> str:

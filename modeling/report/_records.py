@@ -1,7 +1,7 @@
 """A report as plain records, and as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from corpus.records import ASPECTS, SEVERITIES
@@ -157,9 +157,10 @@ class Report:
 
 
 def _finding(fields: dict[str, Any]) -> Finding:
-    return Finding(**fields | {side: Comment(**fields[side]) for side in ("first", "second")})
+    comments: dict[str, Any] = {side: Comment(**fields[side]) for side in ("first", "second")}
+    return Finding(**fields | comments)
 
 
 def _outline(fields: dict[str, Any]) -> ReviewOutline:
     stances = {aspect: Stance(**cell) for aspect, cell in fields["stances"].items()}
-    return ReviewOutline(**fields | {"stances": stances})
+    return replace(ReviewOutline(**fields), stances=stances)

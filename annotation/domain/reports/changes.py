@@ -7,7 +7,7 @@ from annotation.domain import editing
 from annotation.domain.reports import stored
 from annotation.models.reports import ReportedPaper
 
-_NONE = {"text": "", "score": None}
+_NONE: stored.Json = {"text": "", "score": None}
 # Characters of unchanged text that are kept on each side of a change.
 _CONTEXT = 80
 

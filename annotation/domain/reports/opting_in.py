@@ -50,6 +50,7 @@ def run_opt_in(run: working.Run) -> str:
         Venue.objects.filter(pk=venue_id).update(opted_in_at=timezone.now())
 
     copied = papers.exclude(study_key="")
+    found: Iterator[records.Paper | records.Pair]
     found = itertools.chain(_copies(copied), _labels(run.study, copied))
     try:
         published = pipeline.ingest(admin, found, progress=run.report, on_publish=note)

@@ -51,10 +51,11 @@ def find_upload(member: Member, upload_id: int) -> ReportUpload:
 
 def venues_for(member: Member) -> QuerySet[Venue]:
     here = {"venue": OuterRef("pk")}
-    known = Exists(papers_for(member).filter(**here)) | Exists(uploads_for(member).filter(**here))
+    known = Q(Exists(papers_for(member).filter(**here)))
+    known |= Q(Exists(uploads_for(member).filter(**here)))
     if member.is_admin:
         # Someone must be able to delete the files that an editor left unread.
-        known |= ~Exists(ReportedPaper.objects.filter(**here))
+        known |= ~Q(Exists(ReportedPaper.objects.filter(**here)))
     return member.study.venues.filter(known).order_by("name")
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -124,12 +123,12 @@ def _row(found: triage.PaperReport, filters: triage.Filters, scale: list[float])
     asked_for = [row for row in standing if row.aspect == filters.aspect]
     lead = next(iter(asked_for or standing), None)
     # Each aspect once, with the severity of its weightiest disagreement.
-    aspects: dict[str, Any] = {}
+    aspects: dict[str, str] = {}
     for row in standing:
         aspects.setdefault(row.get_aspect_display(), row.severity)
     return Row(
         found,
-        lead and Shown.of(lead),
+        Shown.of(lead) if lead else None,
         list(aspects.items()),
         list(Counter(map(_state, found.disagreements)).items()),
         _dots(found.report.scores if found.report else [], scale),
