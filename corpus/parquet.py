@@ -1,14 +1,13 @@
 """Tables as Parquet, which needs the `parquet` extra."""
 
-import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from corpus.errors import InputError, Origin
 
 DTYPES: dict[type, str] = {str: "string", int: "int64", float: "float64", bool: "bool"}
-_ROWS_PER_GROUP = 10_000
+_ROWS_PER_GROUP, _CHARACTERS_PER_GROUP = 10_000, 4_000_000
 
 
 def load_pyarrow(origin: Origin | None = None) -> Any:
@@ -34,8 +33,20 @@ def write_parquet(
     pyarrow = load_pyarrow()
     kinds = {"pair_id": int, **(types or {})}
     schema = pyarrow.schema([(name, DTYPES[kinds.get(name, str)]) for name in columns])
-    remaining = iter(rows)
     with pyarrow.parquet.ParquetWriter(target, schema, compression="snappy") as writer:
-        while group := list(itertools.islice(remaining, _ROWS_PER_GROUP)):
+        for group in _groups(rows):
             arrays = [list(column) for column in zip(*group, strict=True)]
             writer.write_table(pyarrow.table(arrays, schema=schema))
+
+
+def _groups(rows: Iterable[Sequence[object]]) -> Iterator[list[Sequence[object]]]:
+    """A group is held in memory several times over, so long texts make short groups."""
+    group, characters = [], 0
+    for row in rows:
+        group.append(row)
+        characters += sum(len(cell) for cell in row if isinstance(cell, str))
+        if len(group) == _ROWS_PER_GROUP or characters >= _CHARACTERS_PER_GROUP:
+            yield group
+            group, characters = [], 0
+    if group:
+        yield group

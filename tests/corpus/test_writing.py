@@ -105,3 +105,13 @@ def test_xlsx_goes_on_to_another_sheet_when_one_is_full(save, monkeypatch):
 def test_xlsx_refuses_text_that_excel_would_cut():
     with pytest.raises(InputError, match="cell D2 has 40,000 characters"):
         written([replace(PAIRS[0], premise="a" * 40_000)], "xlsx")
+
+
+def test_parquet_keeps_every_row_when_long_texts_fill_its_groups(tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    texts = [letter * 1_500_000 for letter in "abcd"]
+
+    write_parquet(([text] for text in texts), tmp_path / "long", columns=["body"])
+
+    file = parquet.ParquetFile(tmp_path / "long")
+    assert (file.num_row_groups, file.read()["body"].to_pylist()) == (2, texts)

@@ -64,13 +64,13 @@ def _sampling(held: Contents) -> dict[str, dict[str, int]]:
 
 def _agreement(held: Contents) -> dict[str, dict[str, Any]]:
     labels = held.labels().for_agreement()
-    rows = list(labels.values_list("pair", "member", "value", "pair__paper", "strategy").iterator())
-    votes = Votes((pair, str(member), value, paper) for pair, member, value, paper, _ in rows)
+    votes = Votes(labels.values_list("pair", "member", "value", "pair__paper").iterator())
+    at_random = [
+        name == RANDOM_SLICE for name in labels.values_list("strategy", flat=True).iterator()
+    ]
     estimates = {
         "mean_kappa": votes.mean_kappa(),
-        "mean_kappa_on_random_slice": votes.where(
-            [row[-1] == RANDOM_SLICE for row in rows]
-        ).mean_kappa(),
+        "mean_kappa_on_random_slice": votes.where(at_random).mean_kappa(),
         "krippendorff_alpha": votes.krippendorff_alpha(),
         "raw_agreement": votes.raw_agreement(),
     }
