@@ -144,7 +144,9 @@ def sweep() -> None:
 def run_preview(run: working.Run) -> str:
     upload = Upload.objects.get(pk=run.job.subject)
     options = Options(**upload.options).for_reading()
-    found = previewing.preview(_files(upload), options, lambda done: run.report("Reading", done))
+    found = previewing.preview(
+        _files(upload), options, lambda done: run.report("Reading", done), into=run.study
+    )
     with run.write():
         Upload.objects.filter(pk=upload.pk).update(preview=dataclasses.asdict(found))
     return "Found a problem." if found.problem else "Ready to import."

@@ -59,4 +59,9 @@ def describe(counts: Mapping[str, int]) -> str:
     text = f"Added {', '.join(added)}." if added else "Added nothing new."
     if kept := counts.get(KEPT):
         text += f" Left out {kept:,} that differ from labels or decisions made in the study."
+    if retitled := counts.get("retitled"):
+        text += (
+            f" Changed the title of {counted(retitled, 'papers')}: "
+            "check that no two papers share an id."
+        )
     return text

@@ -1,17 +1,21 @@
 """What some files hold, found by the checks of an import, with nothing stored."""
 
 import dataclasses
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.domain.importing import staging
+from annotation.models import Study
 from corpus.errors import InputError
 from corpus.reading import OpenFile, ReadOptions, Recognised, UnfamiliarColumnsError, read
 from corpus.records import Pair, Paper
 
 _SAMPLE, _WARNINGS, _EXCERPT, _COLUMNS, _NAMES = 3, 30, 240, 300, 50
+# An excerpt is one paragraph, where the line under a field's name would be a row of dashes.
+_UNDERLINE = re.compile(r"\n-{3,}(?=\n)")
 _COUNTS = (
     *("papers", "reviews", "untagged reviews"),
     *("rows of pairs", "final labels", "votes", "annotators"),
@@ -39,7 +43,11 @@ class Preview:
 
 
 def preview(
-    files: Iterable[OpenFile], options: ReadOptions, progress: Callable[[int], None]
+    files: Iterable[OpenFile],
+    options: ReadOptions,
+    progress: Callable[[int], None],
+    *,
+    into: Study | None = None,
 ) -> Preview:
     survey = _Survey()
     found = survey.found
@@ -54,6 +62,8 @@ def preview(
         survey.note_columns(error.found)
     except InputError as error:
         found.problem = str(error)
+    if into:
+        survey.compare_with(into)
     return survey.finish()
 
 
@@ -62,6 +72,7 @@ class _Survey:
         self.found = Preview()
         self._counts: Counter[str] = Counter()
         self._papers: set[str] = set()
+        self._reviewed: set[str] = set()
         self._annotators: set[str] = set()
 
     def warn(self, message: str) -> None:
@@ -85,6 +96,17 @@ class _Survey:
         else:
             self._add_pair(record)
 
+    def compare_with(self, study: Study) -> None:
+        """Two conferences may each have a paper 12, and an import would make them one."""
+        stored = study.papers.filter(reviews__isnull=False).values_list("key", flat=True)
+        if known := self._reviewed.intersection(stored.iterator()):
+            self.found.warnings.insert(
+                0,
+                f"The study already has reviews for {len(known):,} of these papers, such as "
+                f"“{min(known)}”. Those here will revise or join them, so if these are other "
+                "papers, give them other ids.",
+            )
+
     def finish(self) -> Preview:
         self._counts.update(papers=len(self._papers), annotators=len(self._annotators))
         self.found.counts = [(name, self._counts[name]) for name in _COUNTS if self._counts[name]]
@@ -93,6 +115,8 @@ class _Survey:
 
     def _add_paper(self, paper: Paper) -> None:
         self._papers.add(paper.id)
+        if paper.reviews:
+            self._reviewed.add(paper.id)
         self._counts["reviews"] += len(paper.reviews)
         self._counts["untagged reviews"] += sum(review.tags is None for review in paper.reviews)
         if len(self.found.papers) < _SAMPLE:
@@ -118,4 +142,5 @@ class _Survey:
 
 
 def _excerpt(text: str) -> str:
+    text = _UNDERLINE.sub(":", text[: 2 * _EXCERPT])
     return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}…"

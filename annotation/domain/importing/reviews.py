@@ -12,6 +12,8 @@ from corpus.values import key
 def merge_paper(draft: Draft, paper: PaperDraft, record: records.Paper) -> None:
     """Take over what the record gives. What it leaves out, a review included, is kept."""
     given = {name: getattr(record, name) for name in ("title", "abstract", "url", "venue")}
+    if paper.reviews and paper.row.title and key(record.title) not in ("", key(paper.row.title)):
+        draft.counts["retitled"] += 1
     draft.change(
         paper.row,
         **{name: value for name, value in given.items() if value},

@@ -70,6 +70,20 @@ def test_files_are_previewed_then_imported_then_deleted(study, cast, stored, tmp
     assert study.pairs.get(label="c").gold
 
 
+def test_another_paper_under_a_known_id_is_warned_of_before_and_after(study, cast):
+    ingest(study, paper("12"), row("13"))
+    sheet = b"paper,title,review,summary\n12,On bats,Too long.,Bats.\n13,On moss,Thin.,Moss.\n"
+
+    upload = previewed(cast.admin, {"other.csv": sheet})
+
+    [warning] = upload.preview["warnings"]
+    assert warning.startswith("The study already has reviews for 1 of these papers, such as “12”.")
+    assert "--" not in upload.preview["papers"][0]["first_review"]
+    assert imported(cast.admin, upload).job.message.endswith(
+        "Changed the title of 1 paper: check that no two papers share an id."
+    )
+
+
 def test_a_problem_names_the_persons_file_and_line_and_blocks_the_import(cast):
     upload = previewed(cast.admin, {"mine.csv": PAIRS + PAIRS.splitlines()[1][:-2] + b"n,\n"})
 
