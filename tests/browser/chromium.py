@@ -9,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
 
+_VIOLATIONS = "async options => (await axe.run(options)).violations"
+
 
 def find_chromium():
     names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
@@ -49,11 +51,25 @@ def press(page, key):
 def serious_faults(page):
     """What axe rates serious or critical on the open page, in the light and the dark scheme."""
     faults = []
-    for scheme in ("dark", "light"):
+    page.evaluate(Axe().axe_script)
+    # The schemes differ only in colour, so most rules need to run once.
+    colours = {"runOnly": ["color-contrast", "link-in-text-block"]}
+    for scheme, rules in (("dark", colours), ("light", {})):
         page.emulate_media(color_scheme=scheme)
+        found = page.evaluate(_VIOLATIONS, {"resultTypes": ["violations"], **rules})
         faults += [
             (scheme, fault["id"], [node["html"][:120] for node in fault["nodes"]])
-            for fault in Axe().run(page).response["violations"]
+            for fault in found
             if fault["impact"] in ("serious", "critical")
         ]
+    return faults
+
+
+def all_faults(page):
+    """The serious faults, and one more if the page overflows a phone's screen."""
+    faults, size = serious_faults(page), page.viewport_size
+    page.set_viewport_size({"width": 390, "height": 800})
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append("wider than a phone")
+    page.set_viewport_size(size)
     return faults

@@ -1,13 +1,24 @@
-"""axe on one page of every kind, found by following links through the demo."""
+"""axe on one page of every kind. test_whole_study.py checks the training and inbox pages."""
 
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import resolve
 
-from annotation.domain import demo
-from tests.browser.chromium import read_on, serious_faults, sign_in
-from tests.routes import routes
+from annotation.domain import (
+    demo,
+    jobs,
+    questions,
+    resets,
+    uploads,
+    working,
+)
+from annotation.domain.answers import Answer
+from annotation.domain.gold import drawing
+from annotation.domain.releases import freezing
+from tests.browser.chromium import all_faults, read_on, sign_in
+from tests.factories import add_gold, add_papers, label_next
 
 pytestmark = pytest.mark.browser
 
@@ -21,13 +32,6 @@ def kind_of(address):
 def test_no_page_has_a_serious_fault_or_overflows_a_phone(live_server, open_site):
     passwords = demo.load()
     faults, seen = {}, set()
-
-    def check(page, name):
-        faults[name] = serious_faults(page)
-        page.set_viewport_size({"width": 390, "height": 800})
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            faults[name].append("wider than a phone")
-        page.set_viewport_size({"width": 1280, "height": 800})
 
     for name, password in passwords.items():
         page = open_site(live_server.url)
@@ -48,14 +52,46 @@ def test_no_page_has_a_serious_fault_or_overflows_a_phone(live_server, open_site
                 continue
             page.goto(address)
             if (landed := kind_of(page.url)) not in faults:
-                check(page, landed)
+                faults[landed] = all_faults(page)
             if landed == "label" and page.locator(".onward").is_visible():
                 page.keyboard.press("Enter")
-                check(page, "label, reviews")
+                faults["label, reviews"] = all_faults(page)
                 read_on(page)
-                check(page, "label, decision")
+                faults["label, decision"] = all_faults(page)
             links = page.eval_on_selector_all("a[href]", LINKS)
             waiting += [link for link in links if kind_of(link) not in seen]
 
-    assert {name: found for name, found in faults.items() if found} == {}
-    print("MISSED", sorted(set(routes()) - seen - set(faults)))
+    assert {"label, decision", "decide", "agreement", "report", "api:docs"} <= set(faults)
+    assert not (bad := {name: found for name, found in faults.items() if found}), str(bad)
+
+
+def test_nor_do_the_pages_that_the_demo_has_no_link_to(study, cast, page_of):
+    add_gold(study)
+    add_papers(study, papers=2)
+    lease = label_next(cast.ann)
+    question = questions.ask(cast.ann, lease.token, "Is this about the prose?")
+    questions.answer(cast.eve, question.pk, "It is.")
+    drawing.draw(cast.eve, 1)
+    drawn = drawing.drawn(study).get()
+    drawing.submit(cast.eli, drawn.pk, Answer("c"))
+    upload = uploads.receive(cast.admin, [ContentFile(b"paper,review\np,Clear.", "reviews.csv")])
+    working.work(jobs.SLOW)
+    for name in ("one", "two"):
+        freezing.freeze_now(study, name)
+    ann, eve, admin = map(page_of, (cast.ann, cast.eve, cast.admin))
+    faults = {}
+
+    def check(page, *addresses):
+        for address in addresses:
+            assert page.goto(urljoin("/studies/trial/", address)).ok, address
+            faults[address] = all_faults(page)
+
+    check(ann, f"history/{lease.token}/", f"inbox/questions/{question.pk}/")
+    check(eve, "gold/label/")
+    drawing.submit(cast.eve, drawn.pk, Answer("n"))
+    check(eve, f"gold/reconcile/{drawn.pk}/")
+    check(admin, f"data/import/{upload.pk}/", "models/fast/kept/")
+    check(admin, "data/releases/one/", "data/releases/-/changes/?old=one&new=two")
+    check(admin, f"/reset/{resets.new_link(cast.admin, cast.ben.pk)}/")
+
+    assert not (bad := {name: found for name, found in faults.items() if found}), str(bad)

@@ -8,10 +8,14 @@ from playwright.sync_api import expect
 
 from annotation.domain import first_run
 from annotation.models import Study
-from tests.browser.chromium import press, read_on
+from tests.browser.chromium import all_faults, press, read_on
 from tests.factories import PASSWORD, add_gold, add_papers
 
 pytestmark = pytest.mark.browser
+
+
+def check(page):
+    assert all_faults(page) == []
 
 
 def click(page, name):
@@ -27,6 +31,8 @@ def leave_by(page, key):
 
 def register(page, link, name):
     page.goto(link)
+    if name in ("ada", "ann"):
+        check(page)
     page.get_by_label("Username").fill(name)
     page.get_by_label("New password").fill(PASSWORD)
     page.get_by_label("The password again").fill(PASSWORD)
@@ -48,19 +54,23 @@ def right_key(page):
     return "c" if "Part 0" in page.locator(".comments").inner_text() else "n"
 
 
-def pass_training(page):
+def pass_training(page, look):
     page.goto("/studies/owls/label/")
     click(page, "Go to the training")
     leave_by(page, "Enter")
     for move_on in (press, leave_by):
         press(page, right_key(page))
         expect(page.locator(".verdict")).to_contain_text("Right")
+        look(page)
         move_on(page, "Enter")
     leave_by(page, "Enter")
     leave_by(page, "Enter")
     for move_on in (press, leave_by):
-        move_on(page, right_key(page))
+        key = right_key(page)
+        look(page)
+        move_on(page, key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Round two: you passed")
+    look(page)
     leave_by(page, "Enter")
 
 
@@ -83,7 +93,7 @@ def test_a_study_from_invitation_to_timesheet(live_server, open_site):
         for name, role in [("ann", "Annotator"), ("ben", "Annotator"), ("eve", "Expert")]
     )
     for page, keys in [(ann, "cn"), (ben, "nn")]:
-        pass_training(page)
+        pass_training(page, look=check if page is ann else lambda page: None)
         for key in keys:
             read_on(page)
             press(page, key)
@@ -97,6 +107,7 @@ def test_a_study_from_invitation_to_timesheet(live_server, open_site):
     ben.reload()
     click(ben, "1 unread")
     expect(ben.get_by_role("main")).to_contain_text("Both are about the prose.")
+    check(ben)
     assert sorted(study.pairs.filter(gold=False).values_list("label", "provenance", "votes")) == [
         ("c", "expert", 2),
         ("n", "agreed", 2),
