@@ -13,7 +13,9 @@ from annotation.models.prepared import Prepared, Slot
 DERIVED = ("votes", "needed", "state", "label", "severity", "provenance", "gold", "settled_at")
 
 
-def derive(pair: Pair, votes: Sequence[Label], decision: Decision | None) -> None:
+def derive(
+    pair: Pair, votes: Sequence[Label], decision: Decision | None, *, now: datetime | None = None
+) -> None:
     """Set the pair's derived fields, without saving."""
     before = pair.label
     pair.votes = len(votes)
@@ -35,7 +37,7 @@ def derive(pair: Pair, votes: Sequence[Label], decision: Decision | None) -> Non
         pair.severity = _middle_severity(votes)
     pair.gold = pair.provenance == Provenance.GOLD
     if pair.label != before:
-        pair.settled_at = timezone.now() if pair.label else None
+        pair.settled_at = (now or timezone.now()) if pair.label else None
 
 
 def settle(pair: Pair) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
 from annotation.domain.batches import update_rows
 from annotation.domain.importing.rows import Row, insert, new
@@ -67,6 +68,8 @@ class Draft:
 
     def __init__(self, study: Study, keys: Collection[str], *, unseen: bool = False) -> None:
         self.study = study
+        # One moment for all its rows, which is then converted for the database only once.
+        self.now = timezone.now()
         self.counts: Counter[str] = Counter()
         self._added: dict[type[models.Model], list[models.Model]] = defaultdict(list)
         self._changed: dict[type[models.Model], dict[int, models.Model]] = defaultdict(dict)

@@ -29,12 +29,12 @@ def pair_from_tags(draft: Draft, paper: PaperDraft) -> None:
             _set_comments(draft, paper, pair.row, _record(pair.row), placement)
 
     arrivals = list(_candidates(paper))
-    tagged = set()
+    earlier, tagged = {id(pair) for pair in paper.all_pairs}, set()
     for (record, placement), pair in zip(
         arrivals, _store(draft, paper, arrivals, named=False), strict=True
     ):
         tagged.add(id(pair))
-        if _follows_tags(pair):
+        if _follows_tags(pair) and id(pair) in earlier:
             _readdress(draft, paper, pair.row, record, placement)
     for pair in paper.all_pairs:
         if draft.change(pair.row, withdrawn=_follows_tags(pair) and id(pair) not in tagged):
@@ -103,11 +103,11 @@ def _store(
     keys = [content_key(record) for record, _ in arrivals]
     twins = defaultdict(list)
     for index, key in enumerate(keys):
-        twins[key].append(index)
+        if key in paper.pairs:
+            twins[key].append(index)
     found = {}
     for key, indexes in twins.items():
-        if not (stored := paper.pairs[key]):
-            continue
+        stored = paper.pairs[key]
         arriving = [
             _address(record.pair_id, record.line_pair, at.review_pair if at else None, named)
             for record, at in (arrivals[index] for index in indexes)

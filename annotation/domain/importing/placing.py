@@ -20,6 +20,8 @@ class Placement:
 
 def place(paper: PaperDraft, pair: records.Pair) -> Placement | None:
     """Look in the review pair that `pair_id` names, and then in the others."""
+    if not paper.review_pairs:
+        return None
     reviews = paper.current_reviews
     hints = [int(number) for number in re.findall(r"\d{1,9}", pair.line_pair)]
     first_hint, second_hint = hints if len(hints) == 2 else (None, None)

@@ -72,7 +72,8 @@ def _column(
         values = (row.__dict__[name] for row in rows)
         return [empty if each == {} else field.get_db_prep_save(each, database) for each in values]
     elif isinstance(field, models.DateTimeField):
-        return [database.ops.adapt_datetimefield_value(field.pre_save(row, True)) for row in rows]
+        adapt = functools.cache(database.ops.adapt_datetimefield_value)
+        return [adapt(field.pre_save(row, True)) for row in rows]
     elif not isinstance(field, _PLAIN):
         return [field.get_db_prep_save(field.pre_save(row, True), database) for row in rows]
     return [row.__dict__[name] for row in rows]

@@ -46,7 +46,7 @@ def merge_verdict(draft: Draft, pair: PairDraft, row: records.Pair, *, gold: boo
 
 def resettle(draft: Draft, pair: PairDraft) -> None:
     votes = [label for label in pair.labels if label.current and label.counted and not label.voided]
-    settling.derive(pair.row, votes, pair.standing)
+    settling.derive(pair.row, votes, pair.standing, now=draft.now)
     draft.touch(pair.row)
 
 
@@ -80,6 +80,7 @@ def _merge_vote(
         "pair": pair.row,
         "member": member,
         "source": Label.Source.IMPORTED,
+        "created_at": draft.now,
         "strategy": extra.pop("served_by", "") if is_strategy else "",
     }
     if blind_label and blind_label != row.label and not own:
@@ -114,7 +115,10 @@ def _merge_final(
     if standing:
         draft.change(standing, current=False)
     provenance = Provenance.GOLD if as_gold else stated or Provenance.IMPORTED
-    pair.decisions.append(draft.add(Decision, pair=row, provenance=provenance, **ruling._asdict()))
+    decision = draft.add(
+        Decision, pair=row, provenance=provenance, created_at=draft.now, **ruling._asdict()
+    )
+    pair.decisions.append(decision)
     draft.counts["final labels"] += 1
     resettle(draft, pair)
 
