@@ -38,6 +38,8 @@ def main() -> None:
     targets = SET_UPS[arguments.set_up].targets
     if not set(arguments.only or ()) <= set(targets):
         parser.error(f"the targets of this set-up are: {', '.join(targets)}")
+    if not arguments.models and {set_ups.FAST, set_ups.TRAINING} & set(arguments.only or ()):
+        parser.error("with no models, only the slow worker has jobs")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
 
     folder = Path(tempfile.mkdtemp(prefix="lockhorn-faults-"))

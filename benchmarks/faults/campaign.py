@@ -16,6 +16,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
+from django.utils import timezone
 
 from annotation.domain import schema
 from annotation.models import Job, Role
@@ -74,6 +75,8 @@ class Campaign:
         self._annotators: list[Annotator] = []
         # By id, since a study keeps only its latest refits.
         self._jobs: dict[int, Job] = {}
+        # When the worker of each kind of job was last killed.
+        self._killed_at = dict.fromkeys(_WORKERS.values(), timezone.now())
         self._felt = self._caught_writing = 0
         self._kinds = ["release", "refit", "classifier"] if arguments.models else ["release"]
         self._releases, self._began = itertools.count(1), time.monotonic()
@@ -96,7 +99,8 @@ class Campaign:
     def plan(self) -> list[str]:
         """Each target once, so that a short run meets them all, then by their weights."""
         targets = self._set_up.targets
-        weights = {target: targets[target] for target in self._arguments.only or targets}
+        idle = [worker for worker, kind in _WORKERS.items() if kind not in self._kinds]
+        weights = {t: targets[t] for t in self._arguments.only or targets if t not in idle}
         rest = [target for target, weight in weights.items() for _ in range(weight - 1)]
         self._random.shuffle(rest)
         plan = list(itertools.islice(itertools.cycle([*weights, *rest]), self._arguments.kills))
@@ -161,9 +165,8 @@ class Campaign:
         print(f"Broken promises: {len(self.breaches)}", *self.breaches[:30], sep="\n  ")
 
     def _kill(self, target: str, delay: float, *, aimed: bool) -> None:
-        self._until(f"the {target} to start", lambda: self._set_up.find(target))
-        if (kind := _WORKERS.get(target)) in self._kinds:
-            self._catch_at_work(str(kind), storing=aimed and kind == "classifier")
+        if kind := _WORKERS.get(target):
+            self._catch_at_work(kind, storing=aimed and kind == "classifier")
         else:
             if target not in (set_ups.WEB, set_ups.WEB_PROCESS):
                 self._ask("release")
@@ -171,6 +174,9 @@ class Campaign:
             time.sleep(delay)
         self._until(f"the {target} to start", lambda: self._kill_now(target))
         self._rush.clear()
+        for worker, kind in _WORKERS.items():
+            if target in (worker, set_ups.EVERYTHING):
+                self._killed_at[kind] = timezone.now()
 
     def _kill_now(self, target: str) -> bool:
         found = self._set_up.find(target)
@@ -193,7 +199,9 @@ class Campaign:
                     self._caught_writing += 1
                     return True
                 time.sleep(0.002)
-            return not job.filter(state__in=_UNFINISHED if storing else _UNFINISHED[:1]).exists()
+            if not storing and job.filter(started_at__gt=self._killed_at[kind]).exists():
+                return True
+            return not job.filter(state__in=_UNFINISHED).exists()
 
         self._until(f"a {kind} to run", caught, pause=0 if storing else 0.05)
 

@@ -1,9 +1,11 @@
 import errno
 from contextlib import ExitStack
+from datetime import timedelta
 from unittest.mock import MagicMock
 
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from annotation import tasks
 from annotation.domain import jobs, patrol, working
@@ -27,6 +29,12 @@ def scripted(run):
         raise OperationalError("the connection is lost")
     if script == "fill the disk":
         raise RuleError("It could not be stored.") from OSError(errno.ENOSPC, "No space")
+    if script == "take an hour":
+        hour_ago = timezone.now() - timedelta(hours=1)
+        run.row().update(started_at=hour_ago, heartbeat_at=hour_ago)
+        wait_for(run.row().filter(heartbeat_at__gt=hour_ago).exists, seconds=20)
+        working.requeue_quiet_jobs()
+        working.work("slow")
     if script == "be overtaken":
         Job.objects.filter(pk=run.job.pk).update(attempts=2)
         with run.write():
@@ -134,6 +142,15 @@ def test_a_message_delivered_to_several_workers_runs_the_job_once(study):
 
     assert at_once(*[lambda: working.work("slow")] * 4) == [None] * 4
     assert calls == [job.pk]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_long_job_is_not_taken_from_a_worker_that_lives(study, monkeypatch):
+    monkeypatch.setattr(working, "_HEARTBEAT_SECONDS", 0.1)
+
+    job = perform(study, "take an hour")
+
+    assert (calls, job.state, job.attempts) == ([job.pk], "done", 1)
 
 
 def test_a_queue_is_unattended_until_a_worker_patrols_it(db, clock):
