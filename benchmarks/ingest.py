@@ -1,4 +1,4 @@
-"""Time and peak memory of `ingest` and `export`, on invented data of the paper's size.
+"""Time and peak memory of `ingest`, `export` and `release`, on invented data of the paper's size.
 
     python -m benchmarks.ingest [--scale 10] [--label-studio VENV]
 
@@ -46,7 +46,7 @@ def main() -> None:
         pairs = _lines(folder / "pairs.csv") - 1
         print(f"{_lines(folder / 'papers.jsonl'):,} papers, {pairs:,} labelled pairs")
         print(f"{'':32}{'Seconds':>9}{'CPU':>9}{'Peak MiB':>10}")
-        ours = _lockhorn(folder, pairs)
+        ours = _lockhorn(folder, pairs, compared=bool(arguments.label_studio))
         if arguments.label_studio:
             with label_studio.running(arguments.label_studio, folder / "label-studio") as server:
                 imported, exported = _label_studio(server, arguments.scale, pairs)
@@ -60,7 +60,7 @@ def main() -> None:
                 print(f"{step}: {ratio:.1f} times as fast as Label Studio ({by_cpu:.1f} by CPU)")
 
 
-def _lockhorn(folder: Path, pairs: int) -> dict[str, Cost]:
+def _lockhorn(folder: Path, pairs: int, *, compared: bool) -> dict[str, Cost]:
     for data in ("whole", "alone"):
         _run(folder, data, "migrate")
     steps = {
@@ -69,9 +69,10 @@ def _lockhorn(folder: Path, pairs: int) -> dict[str, Cost]:
         _EXPORT: ("whole", "export", "Study", "--output=labels.csv"),
         "export all pairs": ("whole", "export", "Study", "--content=pairs", "--output=all.jsonl"),
         "export papers": ("whole", "export", "Study", "--content=papers", "--output=out.jsonl"),
-        "ingest everything again": ("whole", "ingest", "Study", "papers.jsonl", "pairs.csv"),
         "freeze a release": ("whole", "release", "freeze", "Study", "v1"),
     }
+    if not compared:
+        del steps[_NO_REVIEWS]
     costs = {step: _show(step, _run(folder, *command)) for step, command in steps.items()}
     _check(_lines(folder / "labels.csv") - 1, pairs)
     _check(_lines(folder / "all.jsonl"), pairs)
