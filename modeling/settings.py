@@ -33,12 +33,16 @@ class Settings:
 
     def __post_init__(self) -> None:
         self._at_least(1, "epochs", "batch_size")
-        self._at_least(0, "learning_rate", "head_learning_rate", "weight_decay", "dropout")
+        self._at_least(0, "learning_rate", "head_learning_rate", "weight_decay")
         self._at_least(0, "adapter_rank", "patience", "seed")
         self._at_least(48, "max_length")
         self._one_of(("adam", "adamw"), "optimiser")
-        if self.dropout >= 1:
-            raise ModelError(f"The setting dropout must be below 1, not {self.dropout}.")
+        self._fraction("dropout")
+
+    def _fraction(self, name: str) -> None:
+        self._at_least(0, name)
+        if (value := getattr(self, name)) >= 1:
+            raise ModelError(f"The setting {name} must be below 1, not {value}.")
 
     def _at_least(self, least: int, *names: str) -> None:
         for name in names:
@@ -70,6 +74,11 @@ class ClassifierSettings(Settings):
     """Settings of a cross-encoder for pairs."""
 
     show_aspect: bool = True  # Whether the model is told the pair's aspect.
+    fast_share: float = 0  # The fast learner's share of the answer. It takes no part in training.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._fraction("fast_share")
 
 
 _PAPER_TAGGER = TaggerSettings(

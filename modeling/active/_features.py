@@ -14,11 +14,11 @@ STARTERS = Path(__file__).parent / "starters"
 class Features:
     """`key` changes whenever the vectors would. `device_name` says where the encoder runs."""
 
-    def __init__(self, name: str | None) -> None:
+    def __init__(self, name: str | None, device: str | None = None) -> None:
         # Late, so that working on cached vectors never pays for importing torch.
-        from modeling.encoder import Encoder
+        from modeling.encoder import DEFAULT_ENCODER, Encoder
 
-        self._encoder = Encoder(name) if name else Encoder()
+        self._encoder = Encoder(name or DEFAULT_ENCODER, device=device)
         self.key: str = f"{self._encoder.key[:24]}-{LAYOUT}"
         self.device_name: str = self._encoder.device_name
 
@@ -40,6 +40,6 @@ class Features:
         return self._encoder.encode(VERDICT_TEXTS)
 
 
-def load_features(name: str | None = None) -> Features:
+def load_features(name: str | None = None, *, device: str | None = None) -> Features:
     """The default features, or those of any Hugging Face encoder, by name or folder."""
-    return Features(name)
+    return Features(name, device)

@@ -34,6 +34,7 @@ _HELP = {
     "lstm_layers": "tagger: depth of MIMLLN's Bi-LSTM; 0 leaves its LSTMs out",
     "context": "tagger: none, heading or neighbours",
     "show_aspect": "classifier: tell the model each pair's aspect",
+    "fast_share": "classifier: the share of the answer that the fast learner's starter gives",
 }
 
 

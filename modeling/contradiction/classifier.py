@@ -8,6 +8,7 @@ import numpy as np
 
 from corpus.records import Pair
 from modeling.cards import CLASSIFIER, Card, read_card, starter_folder
+from modeling.contradiction._blend import Blend
 from modeling.contradiction._reading import PairHead, read_logits
 from modeling.contradiction._severity import severities
 from modeling.device import choose_device, describe_device
@@ -37,10 +38,15 @@ class Classifier:
         self._settings = saved_settings(card, ClassifierSettings)
         self._calibration = saved_calibration(card, "contradiction")
         self.threshold = self._calibration.threshold
+        self._blend = None
+        if share := self._settings.fast_share:
+            self._blend = Blend(share, saved_calibration(card, "network"), device=network.device)
 
     def predict(self, pairs: Sequence[Pair], *, progress: Progress | None = None) -> list[Verdict]:
         """A verdict for each pair, the same whichever of its comments comes first."""
         logits = read_logits(self._network, pairs, self._settings, progress)
+        if self._blend:
+            logits = self._blend.apply(logits, pairs)
         levels = severities(logits, self._calibration, self.card.calibration["severity"])
         return [
             Verdict(probability, "c" if probability >= self.threshold else "n", level)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from corpus.records import Pair
 from modeling.cards import CLASSIFIER, Card
+from modeling.contradiction._blend import Blend
 from modeling.contradiction._labels import Labelled, decided, pool_labels
 from modeling.contradiction._reading import PairHead, question_of, read_logits, split_into_pieces
 from modeling.contradiction._severity import fit_severity
@@ -17,6 +19,7 @@ from modeling.errors import OneClassError, TooFewLabelsError
 from modeling.neural.calibration import calibrate, mean_average_precision
 from modeling.neural.checkpoints import checkpoint_path
 from modeling.neural.fitting import fit
+from modeling.neural.network import Network
 from modeling.neural.stepping import Example
 from modeling.neural.storage import check_output, save_model, start_network
 from modeling.progress import TrainingProgress
@@ -68,8 +71,7 @@ def train_classifier(
         progress=progress,
     )
 
-    logits = read_logits(network, held_out, settings)
-    calibration = calibrate(logits[:, 0], truth, macro=True)
+    calibration, scores = _calibrate(network, settings, labelled, held_out)
     card = Card(
         kind=CLASSIFIER,
         about=about,
@@ -80,17 +82,32 @@ def train_classifier(
             "taught_pairs": len(taught),
         },
         training={"started_from": started_from, **training},
-        calibration={
-            "contradiction": asdict(calibration),
-            "severity": fit_severity(labelled, logits, calibration),
-        },
-        scores=contradiction_scores(
-            held_out, calibration.apply(logits[:, 0]), threshold=calibration.threshold
-        ),
+        calibration=calibration,
+        scores=scores,
     )
     save_model(network, card, output)
     checkpoint_path(output).unlink(missing_ok=True)
     return card
+
+
+def _calibrate(
+    network: Network,
+    settings: ClassifierSettings,
+    labelled: Sequence[Labelled],
+    held_out: Sequence[Pair],
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The card's calibration and scores."""
+    truth = np.array([pair.label == "c" for pair in held_out])
+    logits = read_logits(network, held_out, settings)
+    whole = calibrate(logits[:, 0], truth, macro=True)
+    parts = {}
+    if settings.fast_share:
+        parts["network"] = asdict(whole)
+        logits = Blend(settings.fast_share, whole, device=network.device).apply(logits, held_out)
+        whole = calibrate(logits[:, 0], truth, macro=True)
+    parts |= {"contradiction": asdict(whole), "severity": fit_severity(labelled, logits, whole)}
+    probabilities = whole.apply(logits[:, 0])
+    return parts, contradiction_scores(held_out, probabilities, threshold=whole.threshold)
 
 
 def _describe(labelled: Sequence[Labelled]) -> dict[str, int]:

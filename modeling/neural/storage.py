@@ -26,7 +26,15 @@ HeadMaker = Callable[[S, int], nn.Module]
 
 WEIGHTS_FILE = "weights.safetensors"
 _ENCODER = "encoder"
-_SHAPE = ("base", "adapter_rank", "architecture", "lstm_layers", "context", "show_aspect")
+_SHAPE = (
+    "base",
+    "adapter_rank",
+    "architecture",
+    "lstm_layers",
+    "context",
+    "show_aspect",
+    "fast_share",
+)
 
 
 def check_output(output: Path) -> None:

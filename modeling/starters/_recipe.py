@@ -10,14 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from corpus.reading import read_pairs, read_papers
 from corpus.records import Pair, Paper
-from modeling.active import Pool, fit, load_features
 from modeling.cards import CLASSIFIER, TAGGER, Card
 from modeling.contradiction import _reading as pair_reading
-from modeling.contradiction._labels import pool_labels
 from modeling.contradiction.training import train_classifier
 from modeling.device import choose_device
 from modeling.neural.network import Network
@@ -35,8 +33,6 @@ _TEACHER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _STUDENT = "cross-encoder/nli-deberta-v3-xsmall"
 # Teachers are too sure of the texts that they were trained on.
 _TEMPERATURE = 1.5
-# The fast learner errs on other pairs than a cross-encoder does, so it is given a say.
-_FAST_SHARE = 0.25
 
 ABOUT = (
     "A starter model. It learned from model-labelled reviews of 187 machine-learning papers "
@@ -68,7 +64,13 @@ class Recipe:
         base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=1.2e-3, patience=0
     )
     pair_student = ClassifierSettings(
-        base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=9e-4, patience=0
+        base=_STUDENT,
+        adapter_rank=32,
+        epochs=3,
+        batch_size=128,
+        learning_rate=9e-4,
+        patience=0,
+        fast_share=0.3,
     )
 
     def tagger(self, output: Path) -> Card:
@@ -87,9 +89,7 @@ class Recipe:
     def classifier(self, output: Path) -> Card:
         """Build the starter classifier."""
         logits = np.mean([self.teach_pairs(seed) for seed in range(self.teachers)], axis=0)
-        logits /= _TEMPERATURE
-        well_tagged = logits[: self.varied_pairs, 0]
-        well_tagged += _FAST_SHARE * (self.teach_fast() - well_tagged)
+        targets = expit(logits / _TEMPERATURE)
         return train_classifier(
             self._labels,
             self._pairs("pairs-dev"),
@@ -97,7 +97,7 @@ class Recipe:
             output=output,
             progress=self.progress,
             about=ABOUT,
-            taught=list(map(taught_pair, self._unlabelled_pairs, expit(logits))),
+            taught=list(map(taught_pair, self._unlabelled_pairs, targets)),
         )
 
     def teach_tags(self, seed: int) -> np.ndarray:
@@ -141,16 +141,6 @@ class Recipe:
             _keep(answers, pair_reading.read_logits(teacher, self._unlabelled_pairs, first))
         return np.asarray(np.load(answers), dtype=np.float32)
 
-    def teach_fast(self) -> np.ndarray:
-        """The fast learner's logits for the well-tagged pairs, the only kind that it knows."""
-        if not (answers := self.work / "fast-teacher.npy").is_file():
-            rows = pool_labels(self._labels)
-            pairs = [*(row.pair for row in rows), *self._unlabelled_pairs[: self.varied_pairs]]
-            pool = Pool.of_pairs(pairs, load_features().encode)
-            learner = fit(pool, range(len(rows)), [row.targets[0] for row in rows])
-            _keep(answers, logit(learner.probabilities(pool)[len(rows) :].clip(1e-4, 1 - 1e-4)))
-        return np.asarray(np.load(answers), dtype=np.float32)
-
     @cached_property
     def _comments(self) -> Comments:
         return Comments(self._papers("train"))
@@ -186,7 +176,6 @@ def _load(folder: Path, settings: S, head: HeadMaker[S]) -> Network:
 
 
 def _keep(path: Path, logits: np.ndarray) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".part.npy")
     np.save(draft, logits.astype(np.float16))
     draft.replace(path)

@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from scipy.special import logit
 
+from modeling.active import Pool, load_features
 from modeling.contradiction._labels import pool_labels
 from modeling.contradiction._reading import split_into_pieces
 from modeling.contradiction.classifier import load_classifier
 from modeling.contradiction.nli import ZeroShotNli
 from modeling.contradiction.training import train_classifier
 from modeling.errors import ModelError, OneClassError, TooFewLabelsError
+from modeling.neural.calibration import saved_calibration
 from tests.modeling.models import invented
 from tests.modeling.models.invented import pair, swapped
 
@@ -61,6 +64,30 @@ def test_every_part_of_a_long_comment_meets_every_part_of_the_other(base):
     assert max(map(len, words)) <= 64
     assert sum(piece.count("the") for piece in words) == 70 * 2
     assert sum({"clear", "confusing"} <= set(piece) for piece in words) == 1
+
+
+@pytest.mark.model
+def test_the_fast_learner_has_its_share_of_the_answer(base, tmp_path):
+    pairs = invented.pairs()
+    settings = invented.classifier_settings(base, epochs=2, fast_share=0.25)
+    card = train_classifier(pairs, pairs, settings=settings, output=tmp_path)
+    blended = load_classifier(tmp_path, exact=True)
+    alone = replace(
+        card,
+        settings=card.settings | {"fast_share": 0},
+        calibration=card.calibration | {"contradiction": card.calibration["network"]},
+    )
+    (tmp_path / "card.json").write_text(alone.to_json())
+    features = load_features()
+    fast = features.starter.probabilities(Pool.of_pairs(pairs, features.encode))
+    own = load_classifier(tmp_path, exact=True).probabilities(pairs)
+
+    expected = saved_calibration(card, "contradiction").apply(
+        0.75 * logit(own) + 0.25 * logit(fast)
+    )
+    np.testing.assert_allclose(blended.probabilities(pairs), expected, atol=1e-4)
+    assert blended.predict(list(map(invented.swapped, pairs))) == blended.predict(pairs)
+    assert blended.predict([]) == []
 
 
 def test_votes_on_one_pair_make_a_soft_label():
