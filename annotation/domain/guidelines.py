@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.domain import access, audit, editing
 from annotation.domain.answers import checked_text
@@ -51,6 +52,17 @@ def current(study: Study) -> Guidelines:
 @Prepared
 def _latest(study: Slot) -> QuerySet[Guidelines]:
     return Guidelines.objects.filter(study=study).order_by("-version")[:1]
+
+
+def known_to(member: Member, shown_at: datetime) -> Guidelines:
+    """The version on a page that was shown then, or a later one that the member has read since."""
+    return _known(member.study_id, max(member.guidelines_seen, 1), shown_at)[0]
+
+
+@Prepared
+def _known(study: Slot, version: Slot, moment: Slot) -> QuerySet[Guidelines]:
+    known = Q(version__lte=version) | Q(created_at__lte=moment)
+    return Guidelines.objects.filter(known, study=study).order_by("-version")[:1]
 
 
 def history(study: Study) -> QuerySet[Guidelines]:

@@ -1,5 +1,6 @@
 """Giving, revising and undoing labels."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
@@ -20,7 +21,8 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
     """Label a pair that was served to the member, or revise that label.
 
     Repeating an answer changes nothing, so a request is safe to retry. An answer in hand is taken
-    even after its lease or the member's day has run out, since the work was done.
+    even after its lease or the member's day has run out, since the work was done. A skipped pair
+    is not in hand: going back to it is new work.
     """
     answer = answer.checked()
     lease = leases.lock_lease(member, token)
@@ -28,6 +30,8 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
     previous = next((label for label in revisions if label.current), None)
     if previous and answer == Answer(previous.value, previous.severity, previous.basis):
         return previous
+    if lease.state == Lease.State.SKIPPED:
+        eligibility.require_fit_to_work(lease.member)
 
     check = lease.strategy == visits.CHECK
     blind = not access.is_revealed(member, lease.pair)
@@ -44,8 +48,8 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
         basis=answer.reason,
         source=Label.Source.CHECK if check else Label.Source.QUEUE,
         blind=blind,
-        counted=previous.counted if previous else blind and not check and _in_time(lease),
-        guidelines=guidelines.current(member.study),
+        counted=previous.counted if previous else not check and _counts(lease, revisions, blind),
+        guidelines=guidelines.known_to(lease.member, _shown_at(lease)),
         seconds=None if revisions else (timezone.now() - lease.served_at).total_seconds(),
         strategy=lease.strategy,
         chosen_by_id=lease.chosen_by_id,
@@ -110,7 +114,7 @@ def _latest_finished(member: Slot) -> QuerySet[Lease, tuple[UUID]]:
 
 @Prepared
 def _revisions(member: Slot, pair: Slot) -> QuerySet[Label]:
-    return Label.objects.filter(member=member, pair=pair)
+    return Label.objects.filter(member=member, pair=pair).order_by("id")
 
 
 def _finished(member: Member) -> QuerySet[Lease]:
@@ -118,9 +122,20 @@ def _finished(member: Member) -> QuerySet[Lease]:
     return leases.unbarred(member).filter(state__in=done).order_by("-served_at")
 
 
-def _in_time(lease: Lease) -> bool:
-    if lease.state == Lease.State.HELD and lease.expires_at > timezone.now():
-        return lease.pair.needed > 0
+def _shown_at(lease: Lease) -> datetime:
+    """When the pair was put before the member. One from their history has just been opened."""
+    in_hand = lease.state in (Lease.State.HELD, Lease.State.RELEASED)
+    return lease.served_at if in_hand else timezone.now()
+
+
+def _counts(lease: Lease, undone: list[Label], blind: bool) -> bool:
+    """Whether a first answer is a vote. Undoing one first gains and loses nothing by it."""
+    if not (blind or any(x.blind and x.counted and not x.voided for x in undone)):
+        return False
+    had_place = not undone or undone[-1].counted
+    if had_place and lease.state == Lease.State.HELD and lease.expires_at > timezone.now():
+        # Not `needed`, which a decision ends: kappa must not depend on how quick the expert was.
+        return lease.pair.votes < lease.pair.quota
     return eligibility.has_room(lease.pair, lease.member)
 
 

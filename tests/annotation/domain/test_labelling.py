@@ -3,9 +3,9 @@ import random
 import pytest
 from django.db import IntegrityError
 
-from annotation.domain import access, adjudication, labelling, patrol
+from annotation.domain import access, adjudication, guidelines, hours, labelling, patrol
 from annotation.domain.answers import Answer
-from annotation.domain.errors import NotFoundError, RuleError
+from annotation.domain.errors import NotFoundError, NoWorkError, RuleError
 from annotation.domain.queue import leases
 from annotation.models import Label
 from tests.factories import add_gold, add_papers, change, label_next
@@ -197,3 +197,74 @@ def test_a_basis_with_characters_that_postgresql_refuses_is_still_saved(study, c
     add_papers(study)
 
     assert label_next(cast.ann, "c", basis="a\0b\ud800").pair.labels.get().basis == "ab?"
+
+
+def test_undoing_and_answering_again_after_a_reveal_keeps_the_vote(study, cast):
+    (pair,) = add_papers(study)
+    lease = label_next(cast.ann, "c")
+    label_next(cast.ben, "n")
+    access.reveal(cast.ann, [pair])
+
+    labelling.undo(cast.ann, lease.token)
+    labelling.submit(cast.ann, lease.token, Answer("n"))
+
+    pair.refresh_from_db()
+    assert (pair.votes, pair.label) == (2, "n")
+    assert cast.ann.labels.for_agreement().get().value == "c"
+
+
+def test_undoing_a_late_label_does_not_take_the_place_of_its_holder(study, cast, clock):
+    (pair,) = add_papers(study)
+    label_next(cast.cat)
+    late = leases.next_lease(cast.ann)
+    clock.advance(minutes=21)
+    held = leases.next_lease(cast.ben)
+    labelling.submit(cast.ann, late.token, Answer("c"))
+
+    labelling.undo(cast.ann, late.token)
+    labelling.submit(cast.ann, late.token, Answer("n"))
+    labelling.submit(cast.ben, held.token, Answer("n"))
+
+    assert {label.member.name for label in pair.labels.votes()} == {"cat", "ben"}
+
+
+def test_a_label_given_within_its_lease_is_in_kappa_though_an_expert_was_quicker(study, cast):
+    (pair,) = add_papers(study)
+    held = leases.next_lease(cast.ben)
+    label_next(cast.ann, "con")
+    adjudication.decide(cast.eve, pair.pk, Answer("c"))
+
+    labelling.submit(cast.ben, held.token, Answer("n"))
+
+    pair.refresh_from_db()
+    assert (pair.labels.for_agreement().count(), pair.label) == (2, "c")
+
+
+@pytest.mark.parametrize("why", ["paused", "training", "limit"])
+def test_someone_who_may_not_work_cannot_label_their_skips(study, cast, clock, why):
+    add_papers(study, pairs=2)
+    skipped = leases.next_lease(cast.ann)
+    leases.skip(cast.ann, skipped.token)
+    in_hand = leases.next_lease(cast.ann)
+    clock.advance(minutes=1)
+    hours.note_activity(cast.ann)
+    change(cast.ann, paused=why == "paused")
+    change(study, training_required=why == "training", daily_minutes=1 if why == "limit" else 9)
+
+    with pytest.raises(NoWorkError, match=why):
+        labelling.submit(cast.ann, skipped.token, Answer("n"))
+    assert labelling.submit(cast.ann, in_hand.token, Answer("n")).counted
+
+
+def test_a_label_records_the_guidelines_that_stood_beside_its_pair(study, cast):
+    add_papers(study, pairs=2)
+    lease = leases.next_lease(cast.ann)
+    guidelines.save(cast.eve, "Second.", base=1, note="Shorter.")
+    unread = labelling.submit(cast.ann, lease.token, Answer("n"))
+    revised = labelling.submit(cast.ann, lease.token, Answer("c"))
+    lease = leases.next_lease(cast.ann)
+    guidelines.save(cast.eve, "Third.", base=2, note="Other words.")
+    guidelines.acknowledge(cast.ann, 3)
+    read = labelling.submit(cast.ann, lease.token, Answer("n"))
+
+    assert [label.guidelines.version for label in (unread, revised, read)] == [1, 2, 3]
