@@ -22,6 +22,8 @@ CHECK, RANDOM_SLICE = "check", "random slice"
 _SHARE_WINDOW, _MEETING_WINDOW = 2000, 300
 # How many more pairs two people may share than they do with a third, before they are parted.
 _MEETING_MARGIN = 30
+# How many papers of one kind to try, while others who ask at the same moment take their pairs.
+_TRIES = 5
 
 
 def proposals(member: Member) -> Iterator[Visit]:
@@ -45,8 +47,15 @@ def proposals(member: Member) -> Iterator[Visit]:
 
 def _best_of(member: Member, avoided: list[int], *, slice_first: bool) -> Iterator[Visit]:
     for held_out in (None, slice_first, not slice_first):
-        found = _best_pair(member.study, member, timezone.now(), *avoided, held_out=held_out)
-        for paper, in_slice, useful, votes in found:
+        shape = {"colleagues": len(avoided), "held_out": held_out}
+        lost: list[int] = []
+        while len(lost) < _TRIES and (
+            found := _best_pair.first(
+                member.study, member, timezone.now(), *avoided, *lost, **shape
+            )
+        ):
+            paper, in_slice, useful, votes = found
+            lost.append(paper)
             yield Visit(
                 member=member,
                 paper_id=paper,
@@ -57,10 +66,14 @@ def _best_of(member: Member, avoided: list[int], *, slice_first: bool) -> Iterat
 
 @Prepared
 def _best_pair(
-    study: Slot, member: Slot, now: Slot, *avoided: Slot, held_out: bool | None
+    study: Slot, member: Slot, now: Slot, *left_out: Slot, colleagues: int, held_out: bool | None
 ) -> QuerySet[Pair, tuple[int, bool, bool, int]]:
-    """The first pair on one side of the random slice, or with None, of those that are begun."""
-    pairs = Pair.objects.filter(with_room(now), new_to(member), study=study)
+    """The first pair on one side of the random slice, or with None, of those that are begun.
+
+    `left_out` holds the `colleagues` whose papers are avoided, and then the papers already tried.
+    """
+    avoided, others = left_out[:colleagues], [~Q(paper=paper) for paper in left_out[colleagues:]]
+    pairs = Pair.objects.filter(with_room(now), new_to(member), *others, study=study)
     if avoided:
         theirs = Q.create([("member", colleague) for colleague in avoided], Q.OR)
         pairs = pairs.filter(~Exists(Visit.objects.filter(theirs, paper=OuterRef("paper"))))

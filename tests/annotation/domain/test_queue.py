@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
 from django.db.models import Count
 from django.utils import timezone
 from hypothesis import given, settings
@@ -191,6 +192,21 @@ def test_people_working_at_once_give_every_pair_exactly_two_labels(study):
     assert set(Pair.objects.annotate(count=Count("labels")).values_list("count", "votes")) == {
         (2, 2)
     }
+
+
+@pytest.mark.django_db(transaction=True)
+def test_losing_the_race_for_the_best_papers_gives_the_next_best(study, cast):
+    if connection.vendor == "sqlite":
+        pytest.skip("SQLite has one writer, so there is no race to lose.")
+    add_papers(study, papers=4)
+    ranked = list(study.pairs.order_by("-priority"))
+
+    with transaction.atomic():
+        list(Pair.objects.select_for_update().filter(pk__in=[pair.pk for pair in ranked[:2]]))
+        (lease,) = at_once(lambda: leases.next_lease(cast.ann))
+
+    assert lease
+    assert lease.pair == ranked[2]
 
 
 @pytest.mark.django_db(transaction=True)
