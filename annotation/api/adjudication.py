@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.api import shapes
 from annotation.api.base import Endpoint, Shape, nothing, operation
-from annotation.domain import adjudication, browsing, reading
+from annotation.domain import access, adjudication, browsing, reading
 from annotation.domain.answers import Answer
 from annotation.models import Decision, Member, Pair, Role
 from corpus.records import ASPECTS
@@ -49,7 +49,9 @@ class DossierSerializer(Shape):
 
 class ByAspectSerializer(Shape):
     aspect = fields.ChoiceField(ASPECTS, required=False)
-    annotator = fields.IntegerField(required=False, min_value=1, help_text="A member's id.")
+    annotator = fields.IntegerField(
+        required=False, min_value=1, max_value=access.LARGEST_ID, help_text="A member's id."
+    )
 
 
 class ConflictFilterSerializer(ByAspectSerializer):

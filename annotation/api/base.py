@@ -35,6 +35,7 @@ class Endpoint(APIView):
         if "slug" in kwargs:
             self.member = access.member_of(self.user, kwargs["slug"])
             access.require(self.member, *self.roles)
+        access.require_possible(kwargs.values())
 
     def body(self, shape: type[Shape], *, partial: bool = False) -> dict[str, Any]:
         return _valid(shape(data=self.request.data, partial=partial))

@@ -9,6 +9,8 @@ from annotation.domain.people import free_name
 from annotation.models import Bar, Member, Pair, Paper, Reveal, Role, Study, User
 from annotation.models.prepared import Prepared, Slot
 
+LARGEST_ID = 2**63 - 1
+
 
 def studies_of(user: User) -> QuerySet[Study]:
     studies = Study.objects.order_by("name")
@@ -38,6 +40,12 @@ def require(member: Member, *roles: Role) -> None:
     """Refuse unless the member is active and has one of the roles."""
     if not (member.active and set(roles) & set(member.roles)):
         raise NotAllowedError(f"This needs the role of {' or '.join(roles)}.")
+
+
+def require_possible(parts: Iterable[object]) -> None:
+    """Refuse an address with a number that no row can have, and that SQLite could not look for."""
+    if any(isinstance(part, int) and part > LARGEST_ID for part in parts):
+        raise NotFoundError("Nothing has so large a number.")
 
 
 def lock(member: Member) -> Member:

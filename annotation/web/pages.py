@@ -53,6 +53,7 @@ def study_view(
                 access.require(member, *roles)
                 if request.method not in methods:
                     return HttpResponseNotAllowed(methods)
+                access.require_possible(arguments.values())
                 response = view(request, member, **arguments)
                 if work:
                     hours.note_reading(member)

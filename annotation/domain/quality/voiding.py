@@ -20,6 +20,8 @@ from annotation.models import Decision, Label, Member, Pair, Role
 from annotation.models.quality import Voiding
 
 _BATCH = 25
+# No label is older, and a date near the year 1 has no time in UTC to store.
+_EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def preview(
 ) -> Preview:
     """Count the labels given from `start` to `end`, both included, that are not yet void."""
     person = find_person(member, person_id)
-    end = min(end or timezone.now(), timezone.now())
+    start, end = max(start, _EARLIEST), min(end or timezone.now(), timezone.now())
     if start > end:
         raise RuleError("The span must start before it ends, and not in the future.")
     labels = _within(person, start, end).filter(current=True, voided=False)
