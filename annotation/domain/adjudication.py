@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation.domain import access, audit, hours, settling
 from annotation.domain.answers import Answer, checked_text
 from annotation.domain.errors import RuleError
+from annotation.domain.gold.drawing import require_fit_to_work
 from annotation.domain.learning import schedule
 from annotation.domain.queue.serving import expiry
 from annotation.models import Claim, Decision, Label, Member, Pair, Provenance, Reveal, Role, Value
@@ -93,6 +94,9 @@ def decide(member: Member, pair_id: int, answer: Answer) -> Decision:
     if decision and answer == Answer(decision.value, decision.severity, decision.reason):
         return decision
     _require_decidable(member, pair)
+    # A decision in hand is taken even after the day has run out, since the work was done.
+    if not Claim.objects.filter(member=member, pair=pair).exists():
+        require_fit_to_work(member)
     decision = _rule(member, pair, answer)
     audit.record(member, "decided a pair", decision.get_value_display(), pair=pair)
     hours.note_activity(member)
@@ -116,7 +120,8 @@ def latest_decision(member: Member) -> Decision | None:
     """The expert's last decision that still stands, which reopening would undo."""
     standing = member.decisions.filter(current=True, provenance=Provenance.EXPERT)
     standing = standing.exclude(pk__in=TagExclusion.objects.values("decision"))
-    return standing.exclude(value=Decision.Outcome.CON).order_by("-id").first()
+    # By time, since taking gold away brings an old decision back under a new id.
+    return standing.exclude(value=Decision.Outcome.CON).order_by("-created_at", "-id").first()
 
 
 def _rule(member: Member, pair: Pair, answer: Answer) -> Decision:
@@ -158,7 +163,7 @@ def _others(member: Member) -> QuerySet[Claim]:
 
 
 def _hold(member: Member, pair: Pair) -> None:
-    hours.require_time_left(member)
+    require_fit_to_work(member)
     Claim.objects.filter(Q(member=member) | Q(pair=pair)).delete()
     Claim.objects.create(member=member, pair=pair, expires_at=expiry(member))
     access.reveal(member, [pair])

@@ -92,7 +92,7 @@ def _unlabellable(study: Study) -> tuple[QuerySet[Pair], Case]:
 
 
 def _undecidable(study: Study) -> QuerySet[Pair]:
-    able = _people(study).filter(~_barred(), is_expert=True)
+    able = _experts(study).filter(~_barred())
     if not study.experts_decide_own:
         own = Label.objects.filter(source__in=[Label.Source.QUEUE, Label.Source.IMPORTED])
         able = able.filter(~_has(own))
@@ -100,11 +100,15 @@ def _undecidable(study: Study) -> QuerySet[Pair]:
 
 
 def _expert_cause(study: Study) -> str:
-    return "experts-involved" if _people(study).filter(is_expert=True).exists() else "no-expert"
+    return "experts-involved" if _experts(study).exists() else "no-expert"
 
 
 def _people(study: Study) -> QuerySet[Member]:
     return Member.objects.filter(study=study, active=True, user__is_active=True)
+
+
+def _experts(study: Study) -> QuerySet[Member]:
+    return _people(study).filter(is_expert=True, paused=False)
 
 
 def _annotators(study: Study) -> QuerySet[Member]:

@@ -7,6 +7,7 @@ from annotation.domain import access, audit, settling
 from annotation.domain.answers import checked_text
 from annotation.domain.errors import RuleError
 from annotation.models import Decision, Label, Member, Pair, Provenance, Role
+from annotation.models.suggestions import TagExclusion
 from annotation.models.training import DrawnPair
 
 
@@ -81,7 +82,9 @@ def demote(member: Member, pair_id: int) -> Pair:
         return pair
     audit.record(member, "took gold away", f"was {pair.label.upper()}", pair=pair)
     DrawnPair.objects.filter(pair=pair).delete()
-    if earlier := pair.decisions.exclude(provenance=Provenance.GOLD).order_by("id").last():
+    # An exclusion for a wrong tag that lies behind gold has been lifted or overruled.
+    rulings = pair.decisions.exclude(pk__in=TagExclusion.objects.values("decision"))
+    if earlier := rulings.exclude(provenance=Provenance.GOLD).order_by("id").last():
         # As a new row, so that the decision that stands is always the latest.
         earlier.pk, earlier.pair, earlier.current = None, pair, True
         settling.replace_decision(earlier)

@@ -37,12 +37,12 @@ def overview(member: Member) -> list[Record]:
     access.require(member, Role.ADMIN)
     people = member.study.members.all()
     people = people.filter(pk__in=[x.pk for x in people if x.is_annotator or _has_votes(x)])
-    return sorted(_records(member.study, people), key=lambda record: not record.flags)
+    return sorted(_records(member, people), key=lambda record: not record.flags)
 
 
 def record_of(member: Member, person_id: int) -> Record:
     person = find_person(member, person_id)
-    return _records(member.study, member.study.members.filter(pk=person.pk))[0]
+    return _records(member, member.study.members.filter(pk=person.pk))[0]
 
 
 def find_person(member: Member, person_id: int) -> Member:
@@ -57,11 +57,13 @@ def _has_votes(person: Member) -> bool:
     return person.labels.exclude(source=Label.Source.GOLD).exists()
 
 
-def _records(study: Study, people: QuerySet[Member]) -> list[Record]:
+def _records(viewer: Member, people: QuerySet[Member]) -> list[Record]:
+    study = viewer.study
     training = defaultdict(list)
     for result in results.of_rounds(TrainingRound.objects.filter(member__in=people)):
         training[result.round.member_id].append(result)
-    checks = _checks(people)
+    # The viewer's own score would rise after a hidden check, and so give it away.
+    checks = _checks(people.exclude(pk=viewer.pk))
     return [_record(study, x, training[x.pk], checks[x.pk]) for x in people.order_by("name")]
 
 

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from annotation.domain import access, audit
+from annotation.domain import access, audit, members
 from annotation.domain.errors import RuleError
 from annotation.domain.quality.monitoring import find_person
 from annotation.domain.queue import leases
@@ -17,7 +17,7 @@ def set_paused(member: Member, person_id: int, *, paused: bool) -> Member:
         person.paused = paused
         person.save(update_fields=["paused"])
         if paused:
-            leases.release(person)
+            members.release_work(person)
         audit.record(member, "paused a person" if paused else "resumed a person", person.name)
     return person
 

@@ -1,9 +1,11 @@
 import pytest
 
-from annotation.domain import adjudication, exporting
+from annotation.domain import adjudication, exporting, hours, stuck
 from annotation.domain.adjudication import Filters
 from annotation.domain.answers import Answer
-from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
+from annotation.domain.errors import NotAllowedError, NotFoundError, NoWorkError, RuleError
+from annotation.domain.gold import promoting
+from annotation.domain.quality import standing
 from annotation.domain.queue import leases
 from annotation.models import Bar, Decision
 from tests.factories import add_papers, at_once, change, ingest, label_next, row
@@ -131,3 +133,37 @@ def test_only_an_expert_who_is_not_barred_decides(cast, conflicts):
         adjudication.decide(cast.eve, conflicts[0].pk, Answer("c"))
     with pytest.raises(NotAllowedError):
         adjudication.decide(cast.admin, conflicts[0].pk, Answer("c"))
+
+
+def test_at_the_daily_limit_an_expert_decides_only_the_pair_in_hand(study, cast, conflicts, clock):
+    change(study, daily_minutes=1)
+    held = adjudication.claim_next(cast.eve)
+    clock.advance(minutes=1)
+    hours.note_activity(cast.eve)
+
+    with pytest.raises(NoWorkError, match="limit"):
+        adjudication.decide(cast.eve, conflicts[1].pk, Answer("n"))
+    assert adjudication.decide(cast.eve, held.pk, Answer("n")).current
+
+
+def test_a_paused_expert_gives_up_their_pair_and_gets_no_other(study, cast, conflicts):
+    held = adjudication.claim_next(cast.eve)
+
+    standing.set_paused(cast.admin, cast.eve.pk, paused=True)
+
+    assert adjudication.claim_next(cast.eli) == held
+    with pytest.raises(NoWorkError, match="paused"):
+        adjudication.claim_next(cast.eve)
+    with pytest.raises(NoWorkError, match="paused"):
+        adjudication.decide(cast.eve, conflicts[1].pk, Answer("n"))
+    standing.set_paused(cast.admin, cast.eli.pk, paused=True)
+    assert stuck.count_by_cause(study) == {"no-expert": 2}
+
+
+def test_taking_gold_away_does_not_change_what_an_experts_undo_reopens(cast, conflicts):
+    old, latest = (adjudication.decide(cast.eve, pair.pk, Answer("n")) for pair in conflicts)
+    promoting.promote(cast.admin, old.pair_id, explanation="Plain.")
+
+    promoting.demote(cast.admin, old.pair_id)
+
+    assert adjudication.latest_decision(cast.eve) == latest

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.domain import access, adjudication, agreement
+from annotation.domain import access, adjudication, agreement, retagging
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
 from annotation.domain.gold import drawing, promoting, reconciling, supply
@@ -146,3 +146,16 @@ def test_the_supply_says_what_is_missing(study, cast):
     assert stock.training == supply.Need(wanted=Amount(4, 5), missing=Amount(1, 0))
     assert str(stock.with_retake.missing) == "3 C and 1 N"
     assert (stock.checks_wanted, stock.checks_missing, stock.to_draw) == (6, 5, 20)
+
+
+def test_taking_gold_away_does_not_bring_back_an_exclusion_that_was_lifted(study, cast):
+    (pair,) = add_papers(study)
+    label_next(cast.ann, "c"), label_next(cast.ben, "c")
+    tags = retagging.tags_of(pair.first.review)
+    retagging.correct_tags(cast.eve, pair.first.review_id, remove=tags)
+    retagging.correct_tags(cast.eve, pair.first.review_id, add=tags)
+    promoting.promote(cast.eve, pair.pk, explanation="Plain.")
+
+    after = promoting.demote(cast.eve, pair.pk)
+
+    assert (after.state, after.label, after.provenance) == ("settled", "c", "agreed")

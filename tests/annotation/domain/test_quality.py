@@ -1,4 +1,5 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.utils import timezone
@@ -159,3 +160,22 @@ def test_overlapping_spans_and_unfinished_work_come_out_right(study, cast):
     change(wide, undone=True, applied=False)
     assert voiding.finish(cast.admin, wide.pk).applied
     assert states(study) == [("open", "", 1)] * 30
+
+
+def test_a_span_may_start_at_the_first_date_that_a_browser_offers(study, cast):
+    add_papers(study)
+    label_next(cast.ann)
+
+    done = voiding.void(cast.admin, cast.ann.pk, start=datetime(1, 1, 1, tzinfo=ZoneInfo("Japan")))
+
+    assert (done.label_count, cast.ann.labels.get().voided) == (1, True)
+
+
+def test_an_admin_who_also_labels_is_not_shown_their_own_checks(study, cast):
+    pair, _ = add_gold(study)
+    change(cast.ann, is_admin=True)
+    cast.ann.labels.create(study=study, pair=pair, value="c", source="check", counted=False)
+
+    assert monitoring.record_of(cast.admin, cast.ann.pk).checks == Score(1, 1)
+    assert monitoring.record_of(cast.ann, cast.ann.pk).checks == Score(0, 0)
+    assert {record.checks for record in monitoring.overview(cast.ann)} == {Score(0, 0)}
