@@ -25,7 +25,7 @@ class Table:
 def table_lines(table: Table, format: Format) -> Iterator[str]:
     """Yield a table in one of the `TEXT_FORMATS`, each row with its line end."""
     write = {"csv": write_csv, "jsonl": write_jsonl}[format]
-    return write(table.rows, columns=table.columns)  # type: ignore[operator, no-any-return]
+    return write(table.rows, columns=table.columns)
 
 
 def write_table(table: Table, format: Format, target: IO[bytes]) -> None:

@@ -1,34 +1,27 @@
 """Importing through the browser or the API: send files, read the preview, then import."""
 
 import dataclasses
-import functools
-import re
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import IO, Any
+from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, jobs, working
+from annotation.domain import access, jobs, received, working
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.importing import merging, pipeline, previewing
+from annotation.domain.received import MAX_BYTES, MAX_FILES
 from annotation.models import Import, Job, Member, Role
 from annotation.models.uploads import Upload
 from corpus.errors import InputError
-from corpus.reading import OpenFile, ReadOptions
+from corpus.reading import ReadOptions
 from corpus.reading import read as read_records
-from corpus.values import clean
 
-MAX_BYTES = 1024**3
-# Django refuses a form with more.
-MAX_FILES = 100
 TOO_LARGE = (
     f"An upload may hold {MAX_FILES} files and {MAX_BYTES // 1024**3} GiB in all. "
     "Zip the files, or use “lockhorn ingest” on the server."
@@ -77,25 +70,16 @@ def receive(member: Member, files: Sequence["File[Any]"], options: Options | Non
     access.require(member, Role.ADMIN)
     options = options or Options()
     options.for_reading()
-    if not files:
-        raise RuleError("Choose one or more files.")
-    if len(files) > MAX_FILES or sum(file.size for file in files) > MAX_BYTES:
-        raise RuleError(TOO_LARGE)
-    entries = [
-        {"name": _shown_name(file), "size": file.size, "stored": f"uploads/{uuid.uuid4().hex}"}
-        for file in files
-    ]
+    entries = received.entries_for(files, too_large=TOO_LARGE)
     # The row comes first, so that `sweep` finds the files of a process that was killed.
     upload = Upload.objects.create(
         study=member.study, member=member, files=entries, options=dataclasses.asdict(options)
     )
     try:
-        for entry, file in zip(entries, files, strict=True):
-            default_storage.save(str(entry["stored"]), file)
-    except OSError as error:
-        _delete_files(upload)
+        received.save(entries, files)
+    except RuleError:
         upload.delete()
-        raise RuleError(f"The files could not be stored: {error.strerror}.") from error
+        raise
     with transaction.atomic():
         _request(member, upload, "preview")
     return upload
@@ -145,7 +129,10 @@ def run_preview(run: working.Run) -> str:
     upload = Upload.objects.get(pk=run.job.subject)
     options = Options(**upload.options).for_reading()
     found = previewing.preview(
-        _files(upload), options, lambda done: run.report("Reading", done), into=run.study
+        received.for_reading(upload.files),
+        options,
+        lambda done: run.report("Reading", done),
+        into=run.study,
     )
     with run.write():
         Upload.objects.filter(pk=upload.pk).update(preview=dataclasses.asdict(found))
@@ -170,7 +157,7 @@ def run_import(run: working.Run) -> str:
 
     published = upload.imported or pipeline.ingest(
         run.job.requested_by or upload.member,
-        read_records(_files(upload), options=options.for_reading()),
+        read_records(received.for_reading(upload.files), options=options.for_reading()),
         gold=options.gold,
         progress=report,
         on_publish=link,
@@ -206,24 +193,6 @@ def _without_sample(upload: Upload) -> dict[str, Any]:
     return {**upload.preview, "papers": [], "pairs": []}
 
 
-def _files(upload: Upload) -> list[OpenFile]:
-    return [
-        OpenFile(entry["name"], functools.partial(_opened, entry["stored"]))
-        for entry in upload.files
-    ]
-
-
-@contextmanager
-def _opened(stored: str) -> Iterator[IO[bytes]]:
-    with default_storage.open(stored) as file:
-        yield file.file
-
-
 def _delete_files(upload: Upload) -> None:
-    for entry in upload.files:
-        default_storage.delete(entry["stored"])
+    received.delete(upload.files)
     Upload.objects.filter(pk=upload.pk).update(files_deleted=True)
-
-
-def _shown_name(file: "File[Any]") -> str:
-    return re.sub(r"[\x00-\x1f\x7f]", "?", clean(file.name or "unnamed"))[-200:]

@@ -176,7 +176,7 @@ def _added(upload: Upload) -> str:
     return merging.describe(upload.imported.counts) if upload.imported else ""
 
 
-def _worker_state(member: Member) -> dict[str, object]:
+def _worker_state(member: Member) -> dict[str, Any]:
     return {
         "no_worker": jobs.SLOW in jobs.unattended_queues(),
         "untagged": tagging.untagged(member.study).count(),

@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max
 from django.utils import timezone
 
 from annotation.domain import access, audit, exporting, jobs, working
@@ -123,9 +123,9 @@ def _fill(draft: Release, progress: Progress) -> None:
 
 
 def _record_labels(draft: Release, held: Contents) -> None:
-    rows = held.settled().values("label", "severity", "provenance", "id").iterator()
+    rows = held.settled().values("label", "severity", "provenance", pair_id=F("id")).iterator()
     for batch in in_batches(rows, _ROWS_PER_WRITE):
-        labels = [ReleasedLabel(release=draft, pair_id=row.pop("id"), **row) for row in batch]
+        labels = [ReleasedLabel(release=draft, **row) for row in batch]
         with short_write():
             ReleasedLabel.objects.bulk_create(labels)
 

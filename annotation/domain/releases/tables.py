@@ -1,7 +1,7 @@
 """The tables of a release. They hold no member's name, and no free text that a member typed."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,15 +71,16 @@ def _verdicts(held: Contents, split: str) -> Iterator[tuple[Any, ...]]:
     known = ReviewPair.objects.using(held.using).filter(paper__study=held.study, paper__split=split)
     fields = ("pk", "automatic", "paper__key", "number", "first", "second")
     for key, automatic, *where in known.order_by("paper", "number").values_list(*fields).iterator():
-        yield (*where, *_verdict(*tallies.get(key, (0, 0, 0, 0)), automatic), automatic, split)
+        yield (*where, *_verdict(tallies.get(key, (0, 0, 0, 0)), automatic), automatic, split)
     # Where the reviews were never imported, the pairs file's own numbers tell review pairs apart.
     loose = pairs.filter(number__isnull=False, paper__review_pairs__isnull=True)
     grouped = loose.order_by("paper", "number").values_list("paper", "paper__key", "number")
     for _, paper, number, *counts in grouped.annotate(**_TALLIES).iterator():
-        yield (paper, number, None, None, *_verdict(*counts, False), False, split)
+        yield (paper, number, None, None, *_verdict(counts, False), False, split)
 
 
-def _verdict(total: int, c: int, n: int, unfinished: int, automatic: bool) -> tuple[int, int, str]:
+def _verdict(tallies: Sequence[int], automatic: bool) -> tuple[int, int, str]:
+    total, c, n, unfinished = tallies
     if c:
         return total, c, "c"
     return total, c, "n" if automatic or (n and not unfinished) else ""
