@@ -77,9 +77,10 @@ def set_time_zone(user: User, zone: str) -> None:
 
 def make_site_admin(user: User) -> None:
     """Also in the studies where they already have a place, and so would not be given one."""
+    # Members before the account, as a label locks them.
+    user.memberships.update(is_admin=True, active=True)
     user.is_superuser = True
     user.save(update_fields=["is_superuser"])
-    user.memberships.update(is_admin=True, active=True)
 
 
 def _check_zone(zone: str) -> None:

@@ -1,7 +1,10 @@
+import threading
+import time
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from annotation.domain import (
@@ -10,6 +13,7 @@ from annotation.domain import (
     adjudication,
     bars,
     first_run,
+    hours,
     invitations,
     members,
     resets,
@@ -19,7 +23,16 @@ from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
 from annotation.domain.queue import leases
 from annotation.models import Claim, Member, Role, User
 from annotation.models.invitations import Invitation, PasswordReset, SetupLink
-from tests.factories import PASSWORD, add_papers, at_once, ingest, label_next, make_member, row
+from tests.factories import (
+    PASSWORD,
+    add_papers,
+    at_once,
+    change,
+    ingest,
+    label_next,
+    make_member,
+    row,
+)
 
 
 def newcomer(name="nia"):
@@ -186,3 +199,23 @@ def test_a_bar_leaves_a_lease_on_another_paper(study, cast):
     bars.bar(cast.admin, cast.ann.pk, study.papers.exclude(pk=held.pair.paper_id).get().pk)
     held.refresh_from_db()
     assert held.state == "held"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_appointing_someone_who_is_labelling_in_another_study_does_not_deadlock(study, cast):
+    change(cast.admin.user, is_superuser=True)
+    elsewhere = make_member(studies.create_study("Other"), "ann", Role.ANNOTATOR)
+    locked = threading.Event()
+
+    @transaction.atomic
+    def label():
+        access.lock(elsewhere)
+        locked.set()
+        time.sleep(1)
+        hours.note_activity(elsewhere)
+
+    def appoint():
+        locked.wait()
+        members.set_site_admin(cast.admin, cast.ann.pk, site_admin=True)
+
+    assert at_once(label, appoint) == [None, None]
