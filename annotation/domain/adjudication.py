@@ -116,6 +116,20 @@ def reopen(member: Member, pair_id: int, *, reason: str = "") -> None:
     _rule(member, pair, Answer(Decision.Outcome.CON, reason=checked_text(reason)))
 
 
+@transaction.atomic
+def undo(member: Member, pair_id: int) -> None:
+    """Reopen the expert's own decision and hold its pair for them, or else change nothing."""
+    member = access.lock(member)
+    require_fit_to_work(member)
+    pair = access.find_pair(member, pair_id, for_update=True)
+    if not pair.decisions.filter(
+        current=True, member=member, provenance=Provenance.EXPERT
+    ).exists():
+        raise RuleError("Your decision on that pair has been replaced, so there is none to undo.")
+    reopen(member, pair_id)
+    claim(member, pair_id)
+
+
 def latest_decision(member: Member) -> Decision | None:
     """The expert's last decision that still stands, which reopening would undo."""
     standing = member.decisions.filter(current=True, provenance=Provenance.EXPERT)

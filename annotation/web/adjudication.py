@@ -78,7 +78,7 @@ def skip(request: HttpRequest, member: Member, pair_id: int) -> HttpResponse:
 
 @study_view(Role.EXPERT, methods=POST)
 def undo(request: HttpRequest, member: Member, pair_id: int) -> HttpResponse:
-    adjudication.reopen(member, pair_id)
+    adjudication.undo(member, pair_id)
     return go_to(request, member, "decide", pair_id, keep_query=True)
 
 

@@ -167,3 +167,31 @@ def test_taking_gold_away_does_not_change_what_an_experts_undo_reopens(cast, con
     promoting.demote(cast.admin, old.pair_id)
 
     assert adjudication.latest_decision(cast.eve) == latest
+
+
+@pytest.mark.parametrize("why", ["limit", "made gold"])
+def test_an_undo_that_cannot_be_followed_through_leaves_the_label(
+    study, cast, conflicts, clock, client_of, why
+):
+    pair = adjudication.decide(cast.eve, conflicts[0].pk, Answer("n")).pair
+    if why == "limit":
+        change(study, daily_minutes=1)
+        clock.advance(minutes=1)
+        hours.note_activity(cast.eve)
+    else:
+        promoting.promote(cast.admin, pair.pk, explanation="Plain.")
+
+    reply = client_of(cast.eve).post(f"/studies/trial/adjudicate/{pair.pk}/undo/")
+
+    pair.refresh_from_db()
+    assert (reply.status_code, pair.label) == (409, "n")
+
+
+def test_an_undo_reopens_the_pair_for_its_expert_and_repeats_safely(cast, conflicts, client_of):
+    pair = adjudication.decide(cast.eve, conflicts[0].pk, Answer("n")).pair
+    address = f"/studies/trial/adjudicate/{pair.pk}/"
+
+    assert [client_of(cast.eve).post(f"{address}undo/").url for _ in range(2)] == [address] * 2
+
+    assert list(pair.decisions.order_by("id").values_list("value", flat=True)) == ["n", "con"]
+    assert adjudication.claim_next(cast.eli) == conflicts[1]
