@@ -66,7 +66,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response:
             return _error(status, code, str(error))
     if isinstance(error, exceptions.ValidationError):
         fields = error.detail if isinstance(error.detail, dict) else {"body": error.detail}
-        return _error(400, "invalid", f"Check these fields: {', '.join(fields)}.", fields)
+        return _error(400, "invalid", f"Check these fields: {', '.join(map(str, fields))}.", fields)
     if isinstance(error, Http404):
         error = exceptions.NotFound()
     if isinstance(error, BadRequest | SuspiciousOperation | RecursionError):

@@ -34,7 +34,7 @@ class Schema(AutoSchema):
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         text = super().get_description()
         if "{slug}" in self.path:
             text += f"\n\nRoles: {', '.join(getattr(self.view, 'roles', ()))}."

@@ -88,7 +88,8 @@ def _model_maker(compiler: Any) -> Callable[[Any], Model]:
     """Turns a row into a model, with whatever `select_related` joined to it."""
     model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
     names = [compiler.select[place][0].target.attname for place in places]
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    # The stubs describe a later Django, whose function takes one more argument.
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def make(row: Any) -> Model:
         made: Model = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])

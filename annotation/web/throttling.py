@@ -18,7 +18,7 @@ from annotation.web import errors
 _WIDER = 10
 
 
-class Handler(AxesDatabaseHandler):  # type: ignore[misc]
+class Handler(AxesDatabaseHandler):
     def get_failures(self, request: Any, credentials: dict[str, Any] | None = None) -> int:
         account = Q(username=get_client_username(request, credentials))
         address = Q(ip_address=request.axes_ip_address)
