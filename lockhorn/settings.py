@@ -178,6 +178,8 @@ if "://" in str(STORAGE_PLACE) and (_bucket := env.address("LOCKHORN_STORAGE", "
     }
 else:
     MEDIA_ROOT = STORAGE_PLACE = Path(STORAGE_PLACE or DATA_FOLDER / "files").expanduser().resolve()
+    if DATA_FOLDER.is_relative_to(MEDIA_ROOT):
+        raise ImproperlyConfigured("LOCKHORN_STORAGE must not be, or hold, the data folder.")
     # A shared folder may be open to others. Its group is for hosts that run as different users.
     FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o660, 0o770
 

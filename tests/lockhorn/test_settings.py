@@ -60,6 +60,7 @@ def test_signing_in_works_through_a_tls_proxy_and_not_without(cast, settings, se
         ("LOCKHORN_PROXIES", "-1", "from 0 up"),
         ("LOCKHORN_LOG_FORMAT", "xml", "text or json"),
         ("LOCKHORN_STORAGE", "gs://bucket", "starts with s3://"),
+        ("LOCKHORN_STORAGE", "/", "must not be, or hold, the data folder"),
         ("LOCKHORN_OIDC_ISSUER", "http://id.example.org", "must use https"),
         ("LOCKHORN_OIDC_ISSUER", "https://id.example.org", "LOCKHORN_OIDC_CLIENT_ID must be set"),
         ("CELERY_BROKER_URL", "redis:6379", "starts with redis://"),

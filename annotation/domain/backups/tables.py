@@ -6,11 +6,11 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from typing import IO, Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
-from annotation.domain.batches import in_batches
+from annotation.domain.batches import in_batches, insert_rows
 from annotation.domain.schema import Migration
 
 Table = type[models.Model]
@@ -27,7 +27,7 @@ def is_kept(migration: Migration) -> bool:
 
 def at(loader: MigrationLoader, migrations: Collection[Migration]) -> dict[str, Table]:
     """The tables as they are after these migrations, whatever today's models say."""
-    apps = loader.project_state(sorted(migrations)).apps  # type: ignore[arg-type]
+    apps = loader.project_state(sorted(migrations)).apps
     found = apps.get_models(include_auto_created=True)
     return {each._meta.db_table: each for each in found if not each._meta.proxy}
 
@@ -50,23 +50,15 @@ def dump(table: Table, using: str, file: IO[bytes]) -> int:
 
 def load(table: Table, file: IO[bytes]) -> int:
     """Insert the rows as they are, with no defaults, signals or new timestamps."""
-    by_column = {field.column: field for field in _fields(table)}
+    by_column = {str(field.column): field for field in _fields(table)}
     columns = json.loads(file.readline())
     if sorted(columns) != sorted(by_column):
         raise ValueError("its columns are not those of its migrations")
     rows = _rows(file, [_reader(by_column[column]) for column in columns])
-    quote, count = connection.ops.quote_name, 0
-    target = f"{quote(table._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        for batch in in_batches(rows, _BATCH):
-            if connection.vendor == "postgresql":
-                with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in batch:
-                        copy.write_row(row)
-            else:
-                marks = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", batch)
-            count += len(batch)
+    count = 0
+    for batch in in_batches(rows, _BATCH):
+        insert_rows(table, columns, batch)
+        count += len(batch)
     return count
 
 

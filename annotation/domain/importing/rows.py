@@ -12,6 +12,8 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
 
+from annotation.domain.batches import insert_rows
+
 Row = TypeVar("Row", bound=models.Model)
 
 # The database driver takes these as they are.
@@ -41,16 +43,7 @@ def insert(model: type[Row], rows: Sequence[Row]) -> None:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     fields = model._meta.concrete_fields
     values = zip(*(_column(field, rows, database) for field in fields), strict=True)
-    names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
-    target = f"{database.ops.quote_name(model._meta.db_table)} ({names})"
-    with database.cursor() as cursor, database.wrap_database_errors:
-        if database.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for each in values:
-                    copy.write_row(each)
-        else:
-            marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(values))
+    insert_rows(model, [str(field.column) for field in fields], values)
 
 
 def _column(
