@@ -2,8 +2,9 @@ import json
 import logging
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from annotation.domain import tokens
 from annotation.models import Paper
@@ -64,3 +65,18 @@ def test_a_fault_of_the_machine_is_quoted(lines):
     logging.getLogger("annotation").warning("No: %s", OSError(28, "No space left on device"))
 
     assert json.loads(*lines())["message"] == "No: OSError: [Errno 28] No space left on device"
+
+
+def test_probes_logs_and_throttling_add_no_query_to_a_page(cast, client_of, lines, settings):
+    def queries():
+        client = client_of(cast.ann)
+        client.get("/studies/trial/label/")
+        with CaptureQueriesContext(connection) as captured:
+            assert client.get("/studies/trial/label/").status_code == 200
+        return len(captured)
+
+    with_them, before = queries(), settings.MIDDLEWARE
+    ours = ("probes", "logged", "AxesMiddleware")
+    settings.MIDDLEWARE = [name for name in before if not name.endswith(ours)]
+
+    assert (len(before) - len(settings.MIDDLEWARE), queries()) == (3, with_them)

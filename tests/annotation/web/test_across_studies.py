@@ -91,7 +91,9 @@ def test_another_studys_id_gets_the_answer_that_no_id_gets_and_changes_nothing(d
             real = thing_of_the_demo(part, address)
             nothing = uuid.uuid4() if isinstance(real, uuid.UUID) else 999_999
             tried += 1
-            if answers(address, **{part: real}) != answers(address, **{part: nothing}):
+            found = answers(address, **{part: real})
+            assert not {401, 429, 500} & set(found), name
+            if set(found) - {404, 405} and found != answers(address, **{part: nothing}):
                 differing.append(name)
 
     assert differing == []
