@@ -49,7 +49,7 @@ class Recipe:
     data: Path
     work: Path
     progress: TrainingProgress | None = None
-    teachers: int = 2
+    teachers: int = 1
     graded: int = 12_000
     varied_sentences: int = 70_000
     varied_pairs: int = 56_000
@@ -61,12 +61,12 @@ class Recipe:
         base=_TEACHER, adapter_rank=32, epochs=1, batch_size=48, learning_rate=3e-4, patience=0
     )
     tag_student = TaggerSettings(
-        base=_STUDENT, adapter_rank=32, epochs=3, batch_size=128, learning_rate=1.2e-3, patience=0
+        base=_STUDENT, adapter_rank=32, epochs=2, batch_size=128, learning_rate=1.2e-3, patience=0
     )
     pair_student = ClassifierSettings(
         base=_STUDENT,
         adapter_rank=32,
-        epochs=3,
+        epochs=2,
         batch_size=128,
         learning_rate=9e-4,
         patience=0,
