@@ -105,10 +105,9 @@ def _database() -> dict[str, Any]:
         else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "lockhorn.sqlite3"}
     )
     if database["ENGINE"].endswith("sqlite3"):
+        database["ENGINE"] = "lockhorn.sqlite3"
         database["CONN_MAX_AGE"] = None
         database["OPTIONS"] = {
-            # A deferred transaction that later writes fails at once with "database is locked".
-            "transaction_mode": "IMMEDIATE",
             "timeout": 20,
             # FULL, since a label must survive a power cut.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
@@ -116,6 +115,8 @@ def _database() -> dict[str, Any]:
     else:
         database["CONN_HEALTH_CHECKS"] = True
         database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 10}
+        # Only the statements of annotation.models.prepared reach the server in a form to keep.
+        database["OPTIONS"]["prepare_threshold"] = 1
     return database
 
 

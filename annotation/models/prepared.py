@@ -2,15 +2,19 @@
 
 Building and compiling a queryset takes Django several times as long as running it takes the
 database. Compiling once keeps each rule in one place, as a queryset, at the speed of plain SQL.
+PostgreSQL is spared the same work: it keeps each statement's plan.
 """
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet, Value
 from django.db.models.query import ModelIterable, get_related_populators
+from psycopg.sql import Literal
 
 Row = TypeVar("Row")
 
@@ -62,6 +66,8 @@ class _Statement:
     def __init__(self, queryset: Any) -> None:
         compiler = self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = compiler.as_sql()
+        if compiler.connection.vendor == "postgresql":
+            self._write_constants_in()
         columns = [column for column, *_ in compiler.select]
         self._converters = compiler.get_converters(columns)
         self._shape: Callable[[Any], Any] = tuple
@@ -76,12 +82,34 @@ class _Statement:
             else each
             for each in self._parameters
         ]
-        with connection.cursor() as cursor:
+        with _cursor(connection) as cursor:
             cursor.execute(self._sql, parameters)
             rows = cursor.fetchall()
         if self._converters:
             rows = self._compiler.apply_converters(rows, self._converters)
         return list(map(self._shape, rows))
+
+    def _write_constants_in(self) -> None:
+        """A kept plan can use a partial index only if the query's text shows that it applies."""
+        parameters = iter(self._parameters)
+
+        def written(mark: re.Match[str]) -> str:
+            if mark[0] == "%%" or isinstance(value := next(parameters), _Parameter):
+                return mark[0]
+            return Literal(value).as_string().replace("%", "%%")
+
+        self._sql = re.sub("%[s%]", written, self._sql)
+        self._parameters = tuple(each for each in self._parameters if isinstance(each, _Parameter))
+
+
+def _cursor(connection: Any) -> Any:
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    # Django's own cursor writes the values into the text, which the server must then plan afresh.
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        return connection._prepare_cursor(psycopg.Cursor(connection.connection))
 
 
 def _model_maker(compiler: Any) -> Callable[[Any], Model]:

@@ -41,7 +41,8 @@ def test_each_shape_is_built_once_and_text_stays_a_value(study):
     @Prepared
     def keys(key, *, most):
         built.append(most)
-        return Pair.objects.filter(paper__key=key).values_list("paper__key", "gold")[:most]
+        pairs = Pair.objects.filter(paper__key=key, paper__title="On it's 100%s")
+        return pairs.values_list("paper__key", "gold")[:most]
 
     assert keys("it's 100%s", most=2) == [("it's 100%s", False)] * 2
     assert keys.first("' OR ''='", most=2) is None

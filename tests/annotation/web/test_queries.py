@@ -4,7 +4,6 @@ import re
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from tests.factories import add_papers, change, label_next
 
@@ -13,9 +12,15 @@ HTMX = {"HX-Request": "true"}
 
 def queries_of(action):
     """Statements, without those that begin and end transactions."""
-    with CaptureQueriesContext(connection) as captured:
+    statements = []
+
+    def note(execute, sql, *rest):
+        statements.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         assert action().status_code == 200
-    return sum("SAVEPOINT" not in query["sql"] for query in captured)
+    return sum("SAVEPOINT" not in sql for sql in statements)
 
 
 @pytest.fixture(params=[2, 12], ids=["small", "larger"])
