@@ -62,7 +62,9 @@ def _curve(member: Member) -> Chart | None:
         if models := overview.curve(member, kind):
             scores = [model.scores["average_precision"] for model in models]
             y, low, high = ([score[part] for score in scores] for part in ("value", "low", "high"))
-            series.append(Series(kind.label, [model.trained_on for model in models], y, low, high))
+            series.append(
+                Series(str(kind.label), [model.trained_on for model in models], y, low, high)
+            )
     if not series:
         return None
     return line_chart(

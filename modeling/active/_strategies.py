@@ -71,7 +71,7 @@ def _committee(state: _State) -> Floats:
     # The root is about proportional to the gap between the two, as worth should be.
     disagreement = np.sqrt((divergence / np.log(2)).clip(0, 1))
     # A pair that only one has scored is expected to divide them as far as it is uncertain.
-    scores = _uncertainty(state) * disagreement.mean()
+    scores: Floats = _uncertainty(state) * disagreement.mean()
     scores[scored] = disagreement
     return scores
 

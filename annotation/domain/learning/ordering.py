@@ -4,6 +4,8 @@ Priorities lie in three bands. From 2: useful pairs, by their paper's worth for 
 by their own. From 1: the other ranked pairs. Below 1: the random order that pairs are imported in.
 """
 
+from collections.abc import Hashable
+
 import numpy as np
 from django.db.models import Sum
 from django.db.models.functions import Length
@@ -86,7 +88,7 @@ def _has_moved(pair: Row, priority: float, useful: bool, probability: float) -> 
     )
 
 
-def _words(study: Study) -> dict[int, int]:
+def _words(study: Study) -> dict[Hashable, int]:
     reviews = Review.objects.filter(paper__study=study, current=True)
     lengths = reviews.values_list("paper").annotate(length=Sum(Length("text")))
     return {paper: length // _CHARACTERS_PER_WORD for paper, length in lengths}

@@ -85,7 +85,7 @@ def _pinned_learner(study: Study) -> active.Learner | None:
     model = choosing.in_use(study, _KIND) if choosing.is_pinned(study, _KIND) else None
     if model and model.base != vectors.features().key:
         raise ModelError("The pinned fast learner was fitted with another encoder. Unpin it.")
-    return active.Learner.from_bytes(model.weights.data) if model else None
+    return active.Learner.from_bytes(bytes(model.weights.data)) if model else None
 
 
 def _keep(run: Run, learner: active.Learner, *, trained_on: int) -> TrainedModel:

@@ -28,7 +28,7 @@ def _load(name: str | None) -> Features:
 def cached(study: Study) -> Vectors:
     """The study's stored vectors, by comment id."""
     stored = Vector.objects.filter(comment__paper__study=study, encoder=features().key)
-    return dict(stored.values_list("comment", "data").iterator())
+    return {c: bytes(data) for c, data in stored.values_list("comment", "data").iterator()}
 
 
 def encode(run: Run, comments: Sequence[int]) -> Vectors:
