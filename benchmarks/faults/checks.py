@@ -51,7 +51,9 @@ def jobs(seen: Iterable[Job]) -> Iterator[str]:
         if job.unfinished:
             yield f"Stuck: {job}, a {job.kind}, is {job.state}"
     for job in seen:
-        if job.state == Job.State.FAILED and not _EXCUSES.search(job.message):
+        # Until a classifier is in use, the study retrains from the starter, which needs a download.
+        from_starter = job.kind == "classifier" and "is not on this machine" in job.message
+        if job.state == Job.State.FAILED and not from_starter and not _EXCUSES.search(job.message):
             yield f"Failed: {job}, a {job.kind}: {job.message}"
 
 

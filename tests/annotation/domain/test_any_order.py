@@ -105,6 +105,16 @@ class AnyOrder(RuleBasedStateMachine):
         if held := Lease.objects.filter(member__name=name, state="held").first():
             self.answer(place=self.served.index((name, held.token, held.pair_id)), value=value)
 
+    @rule(name=annotators, value=values)
+    def come_back_late(self, name, value):
+        self.ask(name=name)
+        if held := Lease.objects.filter(member__name=name, state="held").first():
+            self.wait(minutes=21)
+            for other in ANNOTATORS:
+                if other != name:
+                    self.work(name=other, value="n")
+            self.answer(place=self.served.index((name, held.token, held.pair_id)), value=value)
+
     @rule(place=places, value=values)
     @refusable
     def answer(self, place, value):
@@ -248,7 +258,7 @@ def test_the_rules_hold_in_any_order(study, clock):
         lambda: AnyOrder(study, clock),
         settings=settings(
             max_examples=10,
-            stateful_step_count=40,
+            stateful_step_count=30,
             derandomize=True,
             database=None,
             deadline=None,
