@@ -184,7 +184,7 @@ def reading(bench: Bench) -> None:
         _row(f"{strategy}, cost {cost}", means)
         return means
 
-    points = {"random": np.array([measure("random", cost) for cost in (10, 0)])}
+    points = {"random": np.array([measure("random", 0)])}
     for strategy in "uncertainty", "diverse", "harvest":
         points[strategy] = np.array([measure(strategy, cost) for cost in (30, 10, 3, 0)])
     for name, column, y_label in ("found", 1, "Contradictions"), ("score", 2, "Average precision"):

@@ -40,16 +40,18 @@ def main() -> None:
     parser.add_argument("papers", help="papers, for the length of their reviews")
     parser.add_argument("pairs", help="their labelled pairs")
     parser.add_argument("--size", type=int, default=50_000, help="pairs in the study")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=5, help="0 only builds the study")
+    parser.add_argument("--keep", metavar="DIR", help="a data folder, whose study is used again")
     parser.add_argument("--strategy", default="uncertainty")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["LOCKHORN_DATA"] = folder
+        os.environ["LOCKHORN_DATA"] = arguments.keep or folder
         os.environ["DJANGO_SETTINGS_MODULE"] = "lockhorn.settings"
         os.environ.pop("CELERY_BROKER_URL", None)
         _set_up()
         print(build(arguments), flush=True)
-        measure(arguments.rounds, Path(folder) / "stop")
+        if arguments.rounds:
+            measure(arguments.rounds, Path(folder) / "stop")
 
 
 def measure(rounds: int, stop: Path) -> None:
@@ -119,18 +121,21 @@ def build(arguments: argparse.Namespace) -> str:
     from django.db import connection, transaction
 
     from annotation.domain import people, schema, studies
-    from annotation.models import Role, Study, User
+    from annotation.models import Comment, Role, Study, User
 
     schema.migrate()
-    if Study.objects.exists():
+    study = Study.objects.filter(name="Benchmark").first() if arguments.keep else None
+    if Study.objects.count() > bool(study):
         sys.exit("The benchmark needs an empty database.")
-    with transaction.atomic():
-        # The benchmark asks for each refit itself.
-        settings = {"strategy": arguments.strategy, "refit_every": 10_000}
-        study = studies.create_study("Benchmark", training_required=False, **settings)
-        people.enrol(study, User.objects.create(username="bench"), [Role.ANNOTATOR])
-        _add_pairs(study, arguments)
-        comments = _add_vectors(study)
+    if study is None:
+        with transaction.atomic():
+            # The benchmark asks for each refit itself.
+            settings = {"strategy": arguments.strategy, "refit_every": 10_000}
+            study = studies.create_study("Benchmark", training_required=False, **settings)
+            people.enrol(study, User.objects.create(username="bench"), [Role.ANNOTATOR])
+            _add_pairs(study, arguments)
+            _add_vectors(study)
+    comments = Comment.objects.count()
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")
@@ -180,7 +185,7 @@ def _add_pairs(study: "Study", arguments: argparse.Namespace) -> None:
     Pair.objects.bulk_create(pairs, batch_size=2000)
 
 
-def _add_vectors(study: "Study") -> int:
+def _add_vectors(study: "Study") -> None:
     """Each distinct text is encoded once, and every comment gets a row of its own."""
     from annotation.domain.learning import vectors
     from annotation.models import Comment, Vector
@@ -196,7 +201,6 @@ def _add_vectors(study: "Study") -> int:
         ),
         batch_size=2000,
     )
-    return len(texts)
 
 
 def _set_up() -> None:
