@@ -16,14 +16,19 @@ def grouped(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     Findings on one aspect are one disagreement if a chain of shared comments joins them. One
     that only repeats a likelier finding's two comments under another aspect goes with that one.
     """
-    likeliest = {_places(finding): finding for finding in reversed(findings)}
-    distinct = [finding for finding in findings if likeliest[_places(finding)] is finding]
+    distinct = without_repeats(findings)
     numbers = {
         _places(distinct[row]): number
         for number, chain in enumerate(_chains(distinct), 1)
         for row in chain
     }
     return tuple(replace(finding, group=numbers[_places(finding)]) for finding in findings)
+
+
+def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    """The first finding on each two comments, whatever its aspect."""
+    first = {_places(finding): finding for finding in reversed(findings)}
+    return [finding for finding in findings if first[_places(finding)] is finding]
 
 
 def _chains(findings: Sequence[Finding]) -> list[list[int]]:

@@ -1,0 +1,204 @@
+"""How well and how fast `detect` finds contradictions.
+
+    python -m benchmarks.detect accuracy ../shared/data [--variants]
+    python -m benchmarks.detect time ../shared/data/iclr2018/papers-dev.jsonl
+
+`accuracy` scores the reports with that folder's measure.py. `--variants` also switches each part
+of the pipeline off or on. `time` compares with scoring every cross-review sentence pair once,
+whose time it estimates from a seeded random sample of those pairs.
+"""
+
+import argparse
+import itertools
+import json
+import random
+import runpy
+import statistics
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import cohen_kappa_score
+
+from benchmarks import detect_variants
+from corpus.pairing import candidates, content_key, review_pairs
+from corpus.reading import read_pairs, read_papers
+from corpus.records import ASPECTS, SENTIMENTS, SEVERITIES, Pair, Paper, Review
+from corpus.sentences import split_sentences
+from modeling.contradiction.classifier import load_classifier
+from modeling.metrics import macro_f1
+from modeling.report import Finding, Report, detect, render
+from modeling.report._detect import Judges, Tags
+from modeling.tagging.tagger import load_tagger
+
+_RESAMPLES = 2000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["accuracy", "time"])
+    parser.add_argument("path", type=Path, help="the data folder, or for time any reviews")
+    parser.add_argument("--variants", action="store_true")
+    parser.add_argument("--sample", type=int, default=600, help="sentence pairs to time")
+    parser.add_argument("--tagger", metavar="DIR", help="default: the starter")
+    parser.add_argument("--classifier", metavar="DIR", help="default: the starter")
+    arguments = parser.parse_args()
+    tagger, classifier = load_tagger(arguments.tagger), load_classifier(arguments.classifier)
+    print(f"On {classifier.device_name}.")
+    if arguments.what == "time":
+        _time(list(read_papers([arguments.path])), tagger, classifier, arguments.sample)
+    else:
+        remembering = detect_variants.remembering(tagger, classifier)
+        accuracy(arguments.path, *remembering, with_variants=arguments.variants)
+
+
+def accuracy(data: Path, tagger: Tags, classifier: Judges, *, with_variants: bool) -> None:
+    measure = runpy.run_path(str(data / "measure.py"))
+    labels, experts = data / "iclr2018/pairs-dev.csv", data / "revci/papers-dev.jsonl"
+    papers, revci = (list(read_papers([p])) for p in (data / "iclr2018/papers-dev.jsonl", experts))
+
+    def scores(name: str, gold: Path, reports: Sequence[Report]) -> dict[str, float]:
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.writelines(render(reports, (), format="jsonl"))
+            file.flush()
+            return dict(measure[name](gold, file.name))
+
+    tried = {"As shipped": (tagger, classifier)}
+    if with_variants:
+        tried |= detect_variants.variants(tagger, classifier, [*papers, *revci])
+    print("\n| Pipeline | Precision | Recall | F1 | RevCI recall at five |\n|---|---|---|---|---|")
+    for name, (tags, judges) in tried.items():
+        reports = list(detect(papers, tagger=tags, classifier=judges))
+        fives = list(detect(revci, top=5, tagger=tags, classifier=judges))
+        found = scores("reports", labels, reports) | scores("recall", experts, fives)
+        print(f"| {name} | {' | '.join(f'{v:.1f}' for v in found.values())} |", flush=True)
+
+    reports, pairs = (
+        list(detect(papers, tagger=tagger, classifier=classifier)),
+        [*read_pairs([labels])],
+    )
+    _interval(papers, pairs, reports)
+    _end_to_end(papers, pairs, reports, tagger)
+    _calibration(pairs, reports)
+    _severity(experts, tagger, classifier)
+    if with_variants:
+        detect_variants.long_comments(papers, pairs, classifier)
+
+
+def _key(paper_id: str, finding: Finding) -> tuple[str, str]:
+    a, b = finding.first, finding.second
+    return paper_id, content_key(Pair("", a.text, b.text, finding.aspect, a.sentiment, b.sentiment))
+
+
+def _interval(papers: Sequence[Paper], pairs: Sequence[Pair], reports: Sequence[Report]) -> None:
+    counts = []
+    for paper, report in zip(papers, reports, strict=True):
+        couples = review_pairs(len(paper.reviews))
+        own = (pair for pair in pairs if pair.paper_id == paper.id and pair.label == "c")
+        gold = {(*couples[pair.pair_id or 0], pair.aspect) for pair in own}
+        found = {(f.first.review, f.second.review, f.aspect) for f in report.contradictions}
+        counts.append((200 * len(gold & found), len(gold) + len(found)))
+    sums = np.random.default_rng(0).choice(counts, (_RESAMPLES, len(counts))).sum(1)
+    low, high = np.percentile(sums[:, 0] / sums[:, 1], [2.5, 97.5])
+    print(f"\nF1's 95% interval, resampling papers: {low:.1f} to {high:.1f}")
+
+
+def _end_to_end(
+    papers: Sequence[Paper], pairs: Sequence[Pair], reports: Sequence[Report], tagger: Tags
+) -> None:
+    rows = []
+    for paper, report in zip(papers, reports, strict=True):
+        reviews = [
+            replace(review, tags=tuple(tag for sentence in own for tag in sentence.tags))
+            for review, own in zip(paper.reviews, tagger.predict(paper.reviews), strict=True)
+        ]
+        paired = {c.pair.pair_id for c in candidates(replace(paper, reviews=tuple(reviews)))}
+        flagged = {(f.first.review, f.second.review) for f in report.contradictions}
+        for number, couple in review_pairs(len(reviews)).items():
+            own = [p.label for p in pairs if (p.paper_id, p.pair_id) == (paper.id, number)]
+            rows.append((bool(own), number in paired, "c" in own, couple in flagged))
+    has, said_to_have, contradicts, said_to = np.array(rows).T
+    print(
+        f"Whether a review pair has a candidate pair: accuracy {np.mean(has == said_to_have):.1%} "
+        f"of {len(rows)} (always yes: {np.mean(has):.1%})"
+    )
+    keys = {_key(report.id, finding) for report in reports for finding in report.contradictions}
+    found = [(pair.paper_id, content_key(pair)) in keys for pair in pairs]
+    print(
+        f"The pipeline's macro F1: {macro_f1(contradicts, said_to):.1%} on review pairs, "
+        f"{macro_f1([pair.label == 'c' for pair in pairs], found):.1%} on labelled comment pairs"
+    )
+
+
+def _calibration(pairs: Sequence[Pair], reports: Sequence[Report]) -> None:
+    """A pair that nobody labelled counts as wrong."""
+    gold = {(pair.paper_id, content_key(pair)) for pair in pairs if pair.label == "c"}
+    rows = [(f.probability, _key(r.id, f) in gold) for r in reports for f in r.contradictions]
+    for low, high in itertools.pairwise((0, 0.4, 0.6, 1.01)):
+        if own := [row for row in rows if low <= row[0] < high]:
+            said, right = np.mean(own, axis=0)
+            print(f"{len(own)} flagged pairs from {low}: said {said:.0%}, labelled c {right:.0%}")
+
+
+def _severity(path: Path, tagger: Tags, classifier: Judges) -> None:
+    """On the experts' own quotations. The tagger says which of the two is the praise."""
+    lines = filter(None, path.read_text("utf-8").split("\n"))
+    rated = [each for line in lines for each in json.loads(line)["contradictions"]]
+    pairs = []
+    for each in rated:
+        texts, aspect = each["evidence"], each["aspect"]
+        tagged = tagger.predict([Review(text, sentences=((0, len(text)),)) for text in texts])
+        first, second = (
+            sum(p[f"{a}_positive"] - p[f"{a}_negative"] for a in ASPECTS)
+            for p in (own[0].probabilities for own in tagged)
+        )
+        s1, s2 = SENTIMENTS if first >= second else SENTIMENTS[::-1]
+        pairs.append(
+            Pair("", texts[0], texts[1], aspect if aspect in ASPECTS else "clarity", s1, s2)
+        )
+    ours = np.array([SEVERITIES.index(verdict.severity) for verdict in classifier.predict(pairs)])
+    theirs = np.array([SEVERITIES.index(each["severity"]) for each in rated])
+    print(
+        f"Severity of {len(rated)} RevCI contradictions: the same level "
+        f"{np.mean(ours == theirs):.1%} (always medium: {np.mean(theirs == 1):.1%}), quadratic-weighted kappa "
+        f"{cohen_kappa_score(ours, theirs, weights='quadratic'):.2f}; "
+        f"low, medium and high {np.bincount(ours)}, by experts {np.bincount(theirs)}"
+    )
+
+
+def _time(papers: Sequence[Paper], tagger: Tags, classifier: Judges, sample: int) -> None:
+    list(detect(papers[:1], tagger=tagger, classifier=classifier))
+    seconds = []
+    for paper in papers:
+        started = time.perf_counter()
+        list(detect([paper], tagger=tagger, classifier=classifier))
+        seconds.append(time.perf_counter() - started)
+
+    every = [
+        pair
+        for paper in papers
+        for one, other in itertools.combinations(map(_sentences, paper.reviews), 2)
+        for pair in itertools.product(one, other)
+    ]
+    chosen = random.Random(0).sample(every, min(sample, len(every)))
+    started = time.perf_counter()
+    classifier.predict([Pair("", a, b, "soundness", *SENTIMENTS) for a, b in chosen])
+    exhaustive = (time.perf_counter() - started) / len(chosen) * len(every) / len(papers)
+    mean = statistics.mean(seconds)
+    print(
+        f"{len(papers)} papers: {mean:.2f} s each (slowest {max(seconds):.2f} s). "
+        f"All {len(every) / len(papers):,.0f} sentence pairs of a paper: {exhaustive:.1f} s, "
+        f"{exhaustive / mean:.1f} times as long."
+    )
+
+
+def _sentences(review: Review) -> list[str]:
+    spans = split_sentences(review.text) if review.sentences is None else review.sentences
+    return [review.text[start:end] for start, end in spans]
+
+
+if __name__ == "__main__":
+    main()
