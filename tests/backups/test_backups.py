@@ -199,6 +199,19 @@ def test_the_file_is_private_and_whole_or_absent(study, tmp_path):
     assert path.stat().st_mode & 0o077 == 0
 
 
+def test_an_empty_data_folder_replaces_no_backup_of_studies(study, tmp_path):
+    path = tmp_path / "only.zip"
+    call_command("backup", str(path))
+    first = path.read_bytes()
+    start_afresh()
+
+    with pytest.raises(CommandError, match=r"holds 1 study.* this database has none"):
+        call_command("backup", str(path))
+
+    assert path.read_bytes() == first
+    assert list(tmp_path.glob("*.draft")) == []
+
+
 _LATER = """
 from django.db import migrations, models
 

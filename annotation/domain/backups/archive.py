@@ -32,10 +32,13 @@ class Manifest:
     files: list[str]
     version: int = VERSION
 
+    @property
+    def studies(self) -> int:
+        return self.tables.get("annotation_study", 0)
+
     def describe(self) -> str:
-        studies = self.tables.get("annotation_study", 0)
         return (
-            f"{studies:,} {'study' if studies == 1 else 'studies'}, "
+            f"{self.studies:,} {'study' if self.studies == 1 else 'studies'}, "
             f"{counted(self.tables.get('annotation_label', 0), 'labels')} and "
             f"{counted(len(self.files), 'stored files')}"
         )
@@ -53,6 +56,10 @@ def write_manifest(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     archive.writestr(MANIFEST, json.dumps(dataclasses.asdict(manifest), indent=1))
 
 
+def read_manifest(archive: zipfile.ZipFile) -> Manifest:
+    return _parse(json.loads(archive.read(MANIFEST)))
+
+
 @contextmanager
 def opened(file: IO[bytes]) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     """Open a backup, having checked every entry against its checksum."""
@@ -66,7 +73,7 @@ def opened(file: IO[bytes]) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
         try:
             if entry := archive.testzip():
                 raise DamagedError(f"{entry} fails its checksum")
-            manifest = _parse(json.loads(archive.read(MANIFEST)))
+            manifest = read_manifest(archive)
         # zipfile raises RuntimeError for an entry that claims to be encrypted.
         except (zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise DamagedError(error) from error

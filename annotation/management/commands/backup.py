@@ -53,10 +53,23 @@ class Command(DataCommand):
                 manifest = saving.save(file, self.show_progress)
                 file.flush()
                 os.fsync(file.fileno())
+            if not manifest.studies and path.exists() and path.stat().st_size:
+                _require_no_study(path)
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)
         return manifest
+
+
+def _require_no_study(path: Path) -> None:
+    """A mistyped data folder, or `backup` for `restore`, must not cost the only copy."""
+    with zipfile.ZipFile(path) as zipped:
+        earlier = archive.read_manifest(zipped)
+    if earlier.studies:
+        raise CommandError(
+            f"{path} holds {earlier.describe()}, but this database has none. "
+            "Check LOCKHORN_DATA and DATABASE_URL, or name another file."
+        )
 
 
 def _may_replace(path: Path) -> bool:
