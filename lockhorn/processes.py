@@ -17,7 +17,9 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 def leave_on_signals() -> None:
     for number in _SIGNALS:
-        signal.signal(number, _leave)
+        # `nohup` asks us to outlive the terminal, by ignoring SIGHUP.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _leave)
 
 
 def web(listener: socket.socket, processes: int) -> Service:

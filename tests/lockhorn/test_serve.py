@@ -1,3 +1,4 @@
+import functools
 import signal
 import socket
 import subprocess
@@ -51,6 +52,19 @@ def test_serve_answers_stops_everything_on_a_signal_and_keeps_its_data(tmp_path)
     assert seen[0] == seen[1]
     assert list(seen[0][0]) == ["admin", "expert", "annotator-1", "annotator-2", "editor"]
     assert (tmp_path / "data").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(("before", "said"), [([], b""), (["nohup"], b"still here\n")])
+def test_a_closed_terminal_stops_the_server_unless_under_nohup(before, said):
+    script = (
+        "import signal; from lockhorn import processes; processes.leave_on_signals(); "
+        "signal.raise_signal(signal.SIGHUP); print('still here')"
+    )
+    # The tests themselves may run under nohup.
+    default = functools.partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+
+    command = [*before, sys.executable, "-c", script]
+    assert subprocess.check_output(command, cwd=ROOT, preexec_fn=default) == said
 
 
 def test_a_port_in_use_is_named(tmp_path):
