@@ -11,7 +11,7 @@ from corpus.records import Paper
 from corpus.values import key
 
 _COMMITTEE = (
-    r"(?:pcs?|tpc|acs?|sacs?|spcs?|chairs?|committee|editors?|eics?|organi[sz]ers|"
+    r"(?:pcs?|tpc|acs?|aes?|sacs?|spcs?|chairs?|committee|editors?|eics?|organi[sz]ers|"
     r"(?:other|fellow|co|meta)_?reviewers?)"
 )
 _MARKED_PRIVATE = re.compile(
@@ -20,12 +20,16 @@ _MARKED_PRIVATE = re.compile(
 )
 _FOR_COMMITTEE = re.compile(
     rf"(?:^|_)(?:to|for)_(?:[a-z]+_){{0,3}}{_COMMITTEE}(?:_|$)"
-    rf"|(?:^|_){_COMMITTEE}_(?:only|comments?|notes?|remarks?|discussion)"
+    rf"|(?:^|_){_COMMITTEE}(?:_s)?_(?:only|comments?|notes?|remarks?|discussion)"
 )
-_PERSON = r"(?:sub_?|external_)?(?:reviewer|referee|member)s?"
+_PERSON = r"(?:sub_?|(?:external|assigned|t?pc|committee)_)?(?:reviewer|referee|member)(?:_?s)?"
+_DETAIL = (
+    r"(?:first_|last_|full_)?(?:name|id|orcid|affiliation|institution|address|person|profile|"
+    r"phone)s?"
+)
 _IDENTITY = re.compile(
-    rf"{_PERSON}(?:_\d+)?(?:_?(?:first_|last_|full_)?(?:name|id|orcid|affiliation|institution|"
-    r"address|person|profile|phone)s?)?(?:_\d+)?"
+    rf"{_PERSON}(?:_\d+)?(?:_?{_DETAIL})?(?:_\d+)?"
+    rf"|{_DETAIL}_of_(?:the_)?{_PERSON}(?:_\d+)?|your_{_DETAIL}"
     r"|(?:.*_)?(?:reviewer)?e_?mails?(?:_.*)?|(?:first_?|last_?|full_|sur)?name|first|last"
     r"|signatures?|signed|other_keys|affiliation|orcid|address|reviewed_by"
 )
@@ -33,7 +37,7 @@ _IDENTITY = re.compile(
 
 def is_identity(name: str) -> bool:
     """Whether a field of this name says who a reviewer is."""
-    return bool(_IDENTITY.fullmatch(key(name)))
+    return bool(_IDENTITY.fullmatch(key(name).removesuffix("_optional")))
 
 
 def is_private_remark(name: str) -> bool:
