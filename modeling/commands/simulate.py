@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from corpus.arguments import add_read_arguments, read_options
 from corpus.pairing import content_key
 from corpus.reading import read_pairs
 from corpus.records import Pair
@@ -37,10 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--cold", action="store_true", help="start without the starter models")
     start.add_argument("--model", metavar="DIR", help="a saved classifier (default: the starter)")
+    add_read_arguments(parser)
 
 
 def run(namespace: argparse.Namespace) -> None:
-    rows = list(read_pairs(namespace.paths))
+    rows = list(read_pairs(namespace.paths, options=read_options(namespace)))
     pairs = _gather_votes(rows)
     if rows and not any(row.label for row in rows):
         say("No pair has a label, so nothing is learnt along the way.")

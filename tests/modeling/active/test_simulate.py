@@ -98,3 +98,10 @@ def test_the_shipped_starter_ranks_unseen_papers_well():
     cold = active.fit(pool, [], []).probabilities(pool)
     assert average_precision(truth, features.starter.probabilities(pool)) > 0.55
     assert average_precision(truth, cold) > 0.4
+
+
+def test_a_column_can_be_mapped_as_the_refusal_advises(serve):
+    pairs = [replace(pair, extra={"Nr": pair.paper_id}) for pair in PAIRS]
+    flags = ["--strategy", "random", "--column", "paper_id=Nr"]
+    rows = serve(pairs, *flags, columns=["Nr", *PAIR_COLUMNS[1:]])
+    assert sorted(names(rows)) == sorted((pair.paper_id, pair.line_pair) for pair in PAIRS)
