@@ -9,7 +9,7 @@ from annotation.domain import access, audit, bars, members
 from annotation.domain.answers import checked_text
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.reports import submitting, visibility
-from annotation.models import Member, Role
+from annotation.models import Bar, Member, Role
 from annotation.models.reports import Assignment, LimitedEditor, ReportBar, ReportedPaper
 from corpus.values import clean
 
@@ -86,6 +86,8 @@ def unbar(admin: Member, member_id: int, bar_id: int) -> None:
     editor = members.find(admin, member_id)
     if found := editor.report_bars.filter(pk=bar_id).first():
         found.delete()
+        # The bar from the study's copy would go on hiding the report.
+        editor.bars.filter(paper__key__in=_copies_of(editor, found.key)).delete()
         audit.record(admin, "lifted a bar", f"{editor.name}: reports on paper {found.key}")
 
 
@@ -98,9 +100,13 @@ def step_back(member: Member, paper_id: int, *, reason: str = "") -> None:
 def carry_over(admin: Member, papers: QuerySet[ReportedPaper]) -> None:
     """Bar people from the study's copies of the papers whose reports they are barred from."""
     copies = dict(papers.exclude(study_key="").values_list("key", "study_key"))
-    for row in ReportBar.objects.filter(member__study=admin.study).select_related("member"):
-        if row.key in copies:
-            _bar_from_copy(row.member, copies[row.key], by=admin, reason=row.reason)
+    from_reports = ReportBar.objects.filter(member__study=admin.study).select_related("member")
+    from_papers = Bar.objects.filter(member__study=admin.study).select_related("member", "paper")
+    barred = [(row.member, row.key, row.reason) for row in from_reports]
+    barred += [(row.member, row.paper.key, row.reason) for row in from_papers]
+    for member, key, reason in barred:
+        if key in copies:
+            _bar_from_copy(member, copies[key], by=admin, reason=reason)
 
 
 def _bar(member: Member, key: str, *, by: Member, reason: str) -> None:
@@ -109,9 +115,13 @@ def _bar(member: Member, key: str, *, by: Member, reason: str) -> None:
         return
     action = "stepped back from a paper" if by == member else "barred a member"
     audit.record(by, action, f"{member.name}: reports on paper {key}")
-    copied = ReportedPaper.objects.filter(venue__study=member.study, key=key).exclude(study_key="")
-    for study_key in copied.values_list("study_key", flat=True):
+    for study_key in _copies_of(member, key):
         _bar_from_copy(member, study_key, by=by, reason=reason)
+
+
+def _copies_of(member: Member, key: str) -> list[str]:
+    copied = ReportedPaper.objects.filter(venue__study=member.study, key=key).exclude(study_key="")
+    return list(copied.values_list("study_key", flat=True))
 
 
 def _bar_from_copy(member: Member, study_key: str, *, by: Member, reason: str) -> None:

@@ -33,6 +33,13 @@ def note_seen(
         _reveal(member)
 
 
+def note_copied(paper: ReportedPaper, study_key: str) -> None:
+    """Whoever has seen the report has seen it on the study's copy too, whatever its id."""
+    seen = Sighting.objects.filter(member__study=paper.venue.study_id, key=paper.key)
+    copies = [Sighting(member_id=row.member_id, key=study_key) for row in seen]
+    Sighting.objects.bulk_create(copies, ignore_conflicts=True)
+
+
 def catch_up() -> None:
     """Reveal the pairs that were made, and cover the roles given, since a report was seen."""
     labels = Q(is_annotator=True) | Q(is_expert=True)

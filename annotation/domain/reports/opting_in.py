@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation.domain import access, audit, jobs, working
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import merging, pipeline
-from annotation.domain.reports import assigning, stored, submitting, teaching, visibility
+from annotation.domain.reports import assigning, blindness, stored, submitting, teaching, visibility
 from annotation.models import Import, Job, Member, Pair, Review, Role, Study
 from annotation.models.reports import ReportedPaper, Venue
 from corpus import records
@@ -42,7 +42,9 @@ def run_opt_in(run: working.Run) -> str:
         raise RuleError("The venue was deleted.")
     for paper in papers.filter(study_key="").defer(None).select_related("venue").iterator(50):
         with run.write():
-            papers.filter(pk=paper.pk).update(study_key=_study_key(run.study, paper))
+            study_key = _study_key(run.study, paper)
+            papers.filter(pk=paper.pk).update(study_key=study_key)
+            blindness.note_copied(paper, study_key)
 
     def note(published: Import) -> None:
         if not run.beat():
@@ -58,6 +60,7 @@ def run_opt_in(run: working.Run) -> str:
         # A published import is finished even if this job is not.
         pipeline.finish_all()
         assigning.carry_over(admin, copied)
+        blindness.catch_up()
     return merging.describe(published.counts)
 
 

@@ -1,13 +1,15 @@
 import pytest
 
-from annotation.domain import exporting
+from annotation.domain import bars, exporting
 from annotation.domain.errors import NotAllowedError
 from annotation.domain.learning import examples, schedule
+from annotation.domain.queue import leases
 from annotation.domain.reports import assigning, deleting, marking, opting_in, teaching
+from annotation.models import Role
 from corpus.records import Pair
 from corpus.splits import SPLITS, split_of
-from tests.factories import ingest, paper, paper_ids, row
-from tests.reports import CLEAR, MUDDLED, NOVEL, OLD, reviewed, send
+from tests.factories import ingest, make_member, paper, paper_ids, row
+from tests.reports import CLEAR, MUDDLED, NOVEL, OLD, keys_for, reviewed, send
 
 TRAIN_ID, TEST_ID = next(paper_ids()), next(paper_ids("test"))
 
@@ -114,3 +116,36 @@ def test_an_editor_overrules_no_annotator(study, cast, work):
         ("clarity", ""),
         ("originality", "n"),
     ]
+
+
+def test_whoever_saw_a_report_is_not_served_its_copy_under_another_id(study, cast, work):
+    both = make_member(study, "both", Role.EDITOR, Role.ANNOTATOR)
+    ingest(study, row(TRAIN_ID, 1, label="n"))
+    venue = send(both, work, paper(TRAIN_ID)).paper.venue_id
+
+    opting_in.opt_in(cast.admin, venue)
+    work()
+
+    assert leases.next_lease(both) is None
+    assert leases.next_lease(cast.ann).pair.paper.key.startswith(f"{TRAIN_ID} (Tides")
+
+
+def test_a_bar_from_the_studys_paper_covers_its_copy_under_another_id(study, cast, work):
+    ingest(study, row(TRAIN_ID, 1, label="n"))
+    bars.bar(cast.admin, cast.ann.pk, study.papers.get().pk)
+
+    opting_in.opt_in(cast.admin, send(cast.editor, work, paper(TRAIN_ID)).paper.venue_id)
+    work()
+
+    assert study.papers.count() == 2
+    assert leases.next_lease(cast.ann) is None
+
+
+def test_lifting_a_conflict_shows_a_paper_that_was_opted_in_again(cast, work):
+    opting_in.opt_in(cast.admin, judge(cast, work).venue_id)
+    work()
+    assigning.bar(cast.admin, cast.editor.pk, [TRAIN_ID])
+
+    assigning.unbar(cast.admin, cast.editor.pk, cast.editor.report_bars.get().pk)
+
+    assert keys_for(cast.editor) == [TRAIN_ID]
