@@ -46,7 +46,7 @@ def _positions(paper: PaperDraft, reviews: tuple[records.Review, ...]) -> dict[i
         lambda index, new, old: bool(new.id) and new.id == old.key,
         lambda index, new, old: new.text == old.text and index == old.position,
         lambda index, new, old: new.text == old.text,
-        lambda index, new, old: _shared_words(new.text, old.text) >= 0.5,
+        lambda index, new, old: are_alike(new.text, old.text),
         lambda index, new, old: as_many and index == old.position,
     ]
     positions: dict[int, int] = {}
@@ -60,9 +60,10 @@ def _positions(paper: PaperDraft, reviews: tuple[records.Review, ...]) -> dict[i
     return positions
 
 
-def _shared_words(first: str, second: str) -> float:
+def are_alike(first: str, second: str) -> bool:
+    """Whether two texts share half their words, and so may be versions of one review."""
     one, other = set(first.lower().split()), set(second.lower().split())
-    return len(one & other) / max(len(one | other), 1)
+    return len(one & other) / max(len(one | other), 1) >= 0.5
 
 
 def _add(

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.domain import access, audit, jobs
 from annotation.domain.errors import RuleError
+from annotation.domain.importing.reviews import are_alike
 from annotation.domain.reports import stored, visibility
 from annotation.models import Member
 from annotation.models.reports import Assignment, ReportedPaper, ReportUpload, Venue
@@ -122,10 +123,18 @@ def _revise(row: ReportedPaper, arrived: dict[str, Any], upload: ReportUpload) -
     revised["reviews"] = _merged(latest["reviews"], revised["reviews"])
     if revised == latest and not row.failed:
         return
+    if row.added_by_id != upload.member_id and _are_others(latest["reviews"], arrived["reviews"]):
+        # Having used an id first gives no right to read, or delete, what others send under it.
+        row.assignments.filter(member=row.added_by_id).delete()
+        row.added_by = upload.member
     row.title, row.upload, row.failed = revised["title"], upload, False
     row.waiting = revised["reviews"] != row.record.get("reviews")
     row.record, row.arrived = (row.record, revised) if row.waiting else (revised, {})
     row.save()
+
+
+def _are_others(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
+    return bool(new) and not any(are_alike(a["text"], b["text"]) for a in old for b in new)
 
 
 def _merged(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:

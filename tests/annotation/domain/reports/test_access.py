@@ -16,7 +16,7 @@ from annotation.domain.reports import (
 from annotation.models import AuditEntry, Role
 from annotation.models.reports import Disagreement, ReportedPaper, Venue
 from tests.factories import ingest, make_member, paper
-from tests.reports import NOVEL, OLD, keys_for, reviewed, send
+from tests.reports import CLEAR, NOVEL, OLD, keys_for, reviewed, send
 
 
 @pytest.fixture
@@ -82,6 +82,16 @@ def test_a_limited_editor_sees_what_they_add_once_limited(cast, work):
     send(cast.editor, work, reviewed("after"))
 
     assert keys_for(cast.editor) == ["after"]
+
+
+def test_adding_a_paper_gives_no_right_to_other_reviews_sent_later_under_its_id(cast, work):
+    assigning.set_limited(cast.admin, cast.editor.pk, limited=True)
+    send(cast.editor, work, reviewed("same"), reviewed("other", "To come."))
+
+    send(cast.admin, work, reviewed("same", f"{CLEAR} {NOVEL} Good.", "More."), reviewed("other"))
+
+    assert keys_for(cast.editor) == ["same"]
+    assert ReportedPaper.objects.get(key="other").added_by == cast.admin
 
 
 def test_an_unknown_id_is_named_and_changes_no_assignment(cast, secret):
