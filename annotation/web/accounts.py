@@ -108,7 +108,8 @@ def account(request: HttpRequest, user: User) -> HttpResponse:
                 raise RuleError("That is not your current password.")
             accounts.replace_password(user, given["password"])
             auth.update_session_auth_hash(request, user)
-            messages.success(request, "Your password is changed. Other browsers are signed out.")
+            ended = "Other browsers are signed out, and any API tokens are revoked."
+            messages.success(request, f"Your password is changed. {ended}")
             return redirect("account")
     return render(request, "site/account.html", {"zone": zone, "password": password})
 
