@@ -16,12 +16,12 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # The stock channel writes in place, so a worker can read half a message and die of it.
         name = f"{time.time_ns()}_{uuid.uuid4()}"
         draft = Path(self.data_folder_out) / f"{name}.draft"
         try:
-            draft.write_text(dumps(message))
+            draft.write_text(dumps(payload))
             draft.rename(draft.with_name(f"{name}.{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)
