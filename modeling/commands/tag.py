@@ -1,6 +1,7 @@
 """Print papers JSONL with each sentence's predicted aspects and sentiments."""
 
 import argparse
+from dataclasses import replace
 
 from corpus.arguments import add_read_arguments, read_options
 from corpus.reading import read_papers
@@ -24,5 +25,7 @@ def run(namespace: argparse.Namespace) -> None:
     tagger = load_tagger(namespace.model, device=namespace.device, exact=namespace.exact)
     meter = Meter(f"Tagging on {tagger.device_name}")
     for done, paper in enumerate(tagger.tag(papers, explain=namespace.explain), 1):
-        write_lines(write_papers([paper]))
+        # Unmarked, a study would take these for people's tags, and train and measure on them.
+        reviews = (replace(r, extra=r.extra | {"tag_source": "model"}) for r in paper.reviews)
+        write_lines(write_papers([replace(paper, reviews=tuple(reviews))]))
         meter.count(done, len(papers))

@@ -52,6 +52,16 @@ def test_tag_prints_papers_with_sentences_and_labels(command, tagger_folder, tmp
     assert review["labels"] == [[18, 35, "originality_negative"]]
 
 
+def test_tag_marks_its_tags_as_a_models_even_where_they_replace_an_experts(
+    command, tagger_folder, tmp_path
+):
+    reviews = [{"text": "It is old."}, {"text": "Fine.", "labels": [], "tag_source": "expert"}]
+    path = tmp_path / "new.jsonl"
+    path.write_text(json.dumps({"id": "p", "reviews": reviews}))
+    tagged = json.loads(command("tag", path, "--model", tagger_folder)[1])["reviews"]
+    assert [review.get("tag_source") for review in tagged] == ["model", "model"]
+
+
 def test_tag_explains_its_tags_only_when_asked(command, tagger_folder, papers_file):
     _, out, _ = command("tag", papers_file, "--model", tagger_folder, "--explain")
     [review] = json.loads(out.splitlines()[0])["reviews"]
