@@ -31,7 +31,8 @@ class Command(DataCommand):
         found, output = studies.find_study(study), options.get("output")
         if action == "freeze":
             release = freezing.freeze_now(found, options["name"], self.show_progress)
-            self.stdout.write(f"{freezing.describe(release)}\nSHA-256: {release.sha256}")
+            beside = self.stderr if str(output) == "-" else self.stdout
+            beside.write(f"{freezing.describe(release)}\nSHA-256: {release.sha256}", style_func=str)
             if output:
                 self._get(found, release.name, output)
         elif action == "get":

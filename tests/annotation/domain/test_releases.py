@@ -123,6 +123,15 @@ def test_hugging_face_datasets_opens_the_folder(study, cast, tmp_path, monkeypat
     assert ("pip install 'lockhorn[parquet]'" in freezing.describe(release)) != has_pyarrow
 
 
+def test_a_release_that_is_frozen_to_standard_output_is_only_its_zip(study, cast, capsysbinary):
+    ingest(study, row("p1", 1, label="c"))
+
+    call_command("release", "freeze", study.name, "v1", "--output=-")
+
+    printed = hashlib.sha256(capsysbinary.readouterr().out).hexdigest()
+    assert printed == shelf.find(study, "v1").sha256
+
+
 def test_a_release_can_be_ingested_as_it_is(study, cast, tmp_path):
     live_in(study, cast)
     call_command("release", "freeze", study.name, "v1", f"--output={tmp_path}/v1.zip")
