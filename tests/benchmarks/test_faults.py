@@ -107,3 +107,11 @@ def test_the_checks_see_half_a_model(study, settings, tmp_path, where):
     path.write_bytes(path.read_bytes()[:-1])
 
     assert kinds(checks.models()) == ["Half-written"]
+
+
+def test_every_test_that_the_manual_names_exists():
+    named = re.findall(r"`(\S+\.py)::(\w+)`", (ROOT / "docs" / "faults.md").read_text())
+
+    assert len(named) >= 12
+    for path, name in named:
+        assert f"\ndef {name}(" in (ROOT / "tests" / path).read_text(), name
