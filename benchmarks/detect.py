@@ -159,14 +159,21 @@ def _severity(path: Path, tagger: Tags, classifier: Judges) -> None:
         pairs.append(
             Pair("", texts[0], texts[1], aspect if aspect in ASPECTS else "clarity", s1, s2)
         )
-    ours = np.array([SEVERITIES.index(verdict.severity) for verdict in classifier.predict(pairs)])
-    theirs = np.array([SEVERITIES.index(each["severity"]) for each in rated])
-    print(
-        f"Severity of {len(rated)} RevCI contradictions: the same level "
-        f"{np.mean(ours == theirs):.1%} (always medium: {np.mean(theirs == 1):.1%}), quadratic-weighted kappa "
-        f"{cohen_kappa_score(ours, theirs, weights='quadratic'):.2f}; "
-        f"low, medium and high {np.bincount(ours)}, by experts {np.bincount(theirs)}"
-    )
+    verdicts = classifier.predict(pairs)
+    for name, labels in (("all", "cn"), ("those that the classifier calls c", "c")):
+        ours, theirs = np.array(
+            [
+                (SEVERITIES.index(verdict.severity), SEVERITIES.index(each["severity"]))
+                for verdict, each in zip(verdicts, rated, strict=True)
+                if verdict.label in labels
+            ]
+        ).T
+        print(
+            f"Severity of {len(ours)} RevCI contradictions ({name}): the same level "
+            f"{np.mean(ours == theirs):.1%} (always medium: {np.mean(theirs == 1):.1%}), "
+            f"quadratic-weighted kappa {cohen_kappa_score(ours, theirs, weights='quadratic'):.2f}; "
+            f"low, medium and high {np.bincount(ours)}, by experts {np.bincount(theirs)}"
+        )
 
 
 def _time(papers: Sequence[Paper], tagger: Tags, classifier: Judges, sample: int) -> None:

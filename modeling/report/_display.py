@@ -97,4 +97,7 @@ def flagged_groups(report: Report) -> int:
 
 def overview(reports: Sequence[Report]) -> str:
     disputed = sum(bool(report.aspects) for report in reports)
-    return f"Possible contradictions were found in {disputed:,} of {count(len(reports), 'paper')}."
+    leads = ([group[0] for group in report.groups] for report in reports)
+    severe = sum(any(f.flagged and f.severity == "high" for f in own) for own in leads)
+    said = f"Possible contradictions were found in {disputed:,} of {count(len(reports), 'paper')}."
+    return said + (f" In {severe:,}, one is of high severity." if 0 < severe < disputed else "")

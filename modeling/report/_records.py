@@ -1,11 +1,15 @@
 """A report as plain records, and as JSON."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from corpus.records import ASPECTS, SEVERITIES
 from modeling.report._wording import ADVICE, READ, plain, statements
+
+# As in "1 - The paper is clear", where it would be taken for a score.
+_ITEM_NUMBER = re.compile(r"\A\d{1,2}(?: - |\u3001)(?=[A-Z])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +25,7 @@ class Comment:
     @property
     def plain(self) -> str:
         """The text as displays show it."""
-        return plain(self.text)
+        return _ITEM_NUMBER.sub("", plain(self.text))
 
 
 @dataclass(frozen=True, slots=True)

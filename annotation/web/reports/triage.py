@@ -82,6 +82,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         has_scores=any(scales.values()),
         most=max([3, *(each.paper.disagreement for each in found)]),
         counts=triage.disputed(member, filters.venue),
+        severe=triage.ranked(member, triage.Filters(venue=filters.venue, severity="high")).count(),
         by_aspect=[(name, ASPECT_NAMES[name], count) for name, count in by_aspect.items()],
         progress=progress.measure(member),
         is_limited=visibility.is_limited(member),

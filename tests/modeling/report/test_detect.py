@@ -115,14 +115,14 @@ def test_a_paper_with_nothing_to_show_gets_a_plain_statement(texts, statement):
 
 
 def test_displays_show_headings_and_no_markdown_but_keep_powers():
-    quoted = "**Vague**: it is x**2."
+    quoted = "1 - **Vague**: it is x**2."
     text = f"Weaknesses\n----------\n## Writing\n{quoted}"
     tagger = Tagger(TAGGER.said | {quoted: {"clarity_negative": 1.0}})
 
     report = report_on(text, "It is clear.", tagger=tagger)
 
     shown = list(passages(report, 0, text))
-    assert "".join(p.text for p in shown) == "Weaknesses\nWriting\nVague: it is x**2."
+    assert "".join(p.text for p in shown) == "Weaknesses\nWriting\n1 - Vague: it is x**2."
     assert [p.text for p in shown if p.is_heading] == ["Weaknesses", "Writing"]
     assert report.contradictions[0].first.text == quoted
     assert "“Vague: it is x**2.”" in neutral_note(report.contradictions[0])
