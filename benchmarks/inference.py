@@ -82,7 +82,7 @@ def _compare(
         "text-classification", model=model, tokenizer=tokenizer, device=choose_device()
     )
     sample = _spread(texts, arguments.sample)
-    runs = {
+    runs: dict[str, Callable[[], Any]] = {
         "Pipeline": partial(pipeline, sample, truncation=True),
         "Pipeline, batches of 32": partial(pipeline, sample, truncation=True, batch_size=32),
         "Lockhorn, --exact": ours[0],
