@@ -104,6 +104,9 @@ def start_network(kind: str, settings: S, make_head: HeadMaker[S]) -> tuple[Netw
         shape = {name: getattr(earlier, name) for name in _SHAPE if hasattr(earlier, name)}
         settings = replace(settings, **shape)
         return load_network(folder, settings, make_head), settings
+    if folder.is_dir():
+        # Adapters name their base, and must find it from any working directory.
+        settings = replace(settings, base=str(folder.absolute()))
     return Network(settings.base, settings, lambda width: make_head(settings, width)), settings
 
 

@@ -88,6 +88,13 @@ def test_adapters_are_saved_without_their_base_and_can_be_trained_further(base, 
     assert not any("frozen" in name for name in load_file(tmp_path / "first/weights.safetensors"))
 
 
+def test_adapters_find_their_base_from_another_working_directory(base, tmp_path, monkeypatch):
+    shutil.copytree(base, tmp_path / "encoder")
+    monkeypatch.chdir(tmp_path)
+    card = train("./encoder", tmp_path / "model", adapter_rank=4, epochs=1)
+    assert card.settings["base"] == str(tmp_path / "encoder")
+
+
 def test_a_fully_trained_model_needs_nothing_outside_its_folder(tmp_path):
     train(invented.save_tiny_model(tmp_path / "base"), tmp_path / "model")
     before = load_classifier(tmp_path / "model").predict(invented.pairs())
