@@ -9,6 +9,8 @@ import argparse
 import secrets
 import tempfile
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -47,21 +49,24 @@ def main() -> None:
         def database() -> str:
             return arguments.postgresql and _new_database(stack, arguments.postgresql)
 
-        small = Site(folder / "small", database(), arguments.pairs, 0)
-        large = arguments.large and Site(folder / "large", database(), 10 * arguments.pairs, 0.9)
-        theirs = []
-        if arguments.label_studio:
-            started = label_studio.running(arguments.label_studio, folder / "peer", database())
-            server = stack.enter_context(started)
-            project = peer.fill(server, arguments.pairs)
-            theirs = [peer.annotator(server, project, number) for number in range(8)]
+        sizes = [(arguments.pairs, 0.0), (10 * arguments.pairs, 0.9)][: 1 + arguments.large]
+        theirs, queues = [], Counter[str]()
+        with ThreadPoolExecutor() as pool:
+            built = [pool.submit(Site, folder / str(size[0]), database(), *size) for size in sizes]
+            if arguments.label_studio:
+                started = label_studio.running(arguments.label_studio, folder / "peer", database())
+                server = stack.enter_context(started)
+                project = peer.fill(server, arguments.pairs)
+                theirs = [peer.annotator(server, project, number, queues) for number in range(8)]
+        sites = [each.result() for each in built]
         if arguments.wait:
             input("Ready.\n")
-        if theirs:
-            _alone_and_together("Label Studio", theirs, 1.5 * arguments.seconds)
-        for site in filter(None, (large, small)):
+        for site in reversed(sites):
             with site.serving():
-                _measure(site, arguments.seconds, with_refits=site is small)
+                _measure(site, arguments.seconds, with_refits=site is sites[0])
+        if theirs:
+            _alone_and_together("Label Studio", theirs, arguments.seconds)
+            print(f"  Served by: {dict(queues)}")
 
 
 def _measure(site: Site, seconds: float, *, with_refits: bool) -> None:

@@ -3,6 +3,7 @@
 import json
 import random
 import secrets
+from collections import Counter
 from urllib.parse import urlencode
 
 from benchmarks import conference, label_studio
@@ -31,7 +32,10 @@ def fill(server: label_studio.Server, pairs: int) -> str:
     return project
 
 
-def annotator(server: label_studio.Server, project: str, number: int) -> Cycle:
+def annotator(
+    server: label_studio.Server, project: str, number: int, queues: Counter[str]
+) -> Cycle:
+    """`queues` counts which of Label Studio's orderings served each pair."""
     browser = Browser(server.port)
     browser.send("/user/signup/")
     form = {
@@ -46,8 +50,7 @@ def annotator(server: label_studio.Server, project: str, number: int) -> Cycle:
 
     def cycle() -> None:
         task = json.loads(browser.send(f"{project}/next/"))
-        if "learning" not in task["queue"].lower() and "overlap" not in task["queue"].lower():
-            raise SystemExit(f"Label Studio served from its queue {task['queue']!r}.")
+        queues[task["queue"]] += 1
         browser.send(f"/api/tasks/{task['id']}/annotations/", body, Content_Type="application/json")
 
     return cycle

@@ -26,7 +26,9 @@ class Site:
             "CELERY_BROKER_URL": "",
             "DJANGO_SETTINGS_MODULE": "lockhorn.settings",
         }
-        built = self._python("benchmarks.speed.study", str(pairs), str(share_labelled))
+        # Several are built at once.
+        size = str(pairs), str(share_labelled)
+        built = self._python("benchmarks.speed.study", *size, OMP_NUM_THREADS="1")
         self.title, *self._sessions = built.splitlines()
 
     def shell(self, code: str) -> str:
@@ -68,6 +70,6 @@ class Site:
         cookies = {"sessionid": self._sessions[number], "csrftoken": secrets.token_hex(16)}
         return Browser(self._port, **cookies)
 
-    def _python(self, *arguments: str) -> str:
+    def _python(self, *arguments: str, **variables: str) -> str:
         command = [sys.executable, "-m", *arguments]
-        return subprocess.check_output(command, env=self._variables, text=True)
+        return subprocess.check_output(command, env=self._variables | variables, text=True)
