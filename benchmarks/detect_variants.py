@@ -69,7 +69,7 @@ def variants(
                 own[place] = replace(own[place], probabilities=bare.probabilities)
         return own
 
-    before = {}
+    before: dict[str, str] = {}
     for paper in papers:
         for review, own in zip(paper.reviews, tagger.predict(paper.reviews), strict=True):
             texts = [review.text[sentence.start : sentence.end] for sentence in own]

@@ -25,7 +25,7 @@ _EXCUSES = re.compile("Its worker stopped|No space left on device|The disk was f
 def labels(acknowledged: Sequence[tuple[str, str, str]]) -> Iterator[str]:
     """Every answer is stored once, on its own pair, and a person's last one is current."""
     leases = {str(t): (m, p) for t, m, p in Lease.objects.values_list("token", "member", "pair")}
-    told = [(leases.get(token), value, note) for token, value, note in acknowledged]
+    told = [(leases.get(token, (0, 0)), value, note) for token, value, note in acknowledged]
     rows = Label.objects.values_list("member", "pair", "value", "basis", "current")
     stored = Counter(((member, pair), value, note) for member, pair, value, note, _ in rows)
     yield from (f"Lost: the label “{label[2]}”" for label in told if label not in stored)
