@@ -1,4 +1,5 @@
 import functools
+import os
 import signal
 import socket
 import subprocess
@@ -30,6 +31,10 @@ def running(pid):
         return False
 
 
+def gives_way(pid):
+    return os.getpriority(os.PRIO_PROCESS, pid) > os.getpriority(os.PRIO_PROCESS, 0)
+
+
 @linux
 def test_serve_answers_stops_everything_on_a_signal_and_keeps_its_data(tmp_path):
     seen = []
@@ -39,6 +44,8 @@ def test_serve_answers_stops_everything_on_a_signal_and_keeps_its_data(tmp_path)
             assert urllib.request.urlopen(f"{lockhorn.url}/healthz").status == 200
             seen.append((lockhorn.passwords, lockhorn.run("export", "demo")))
             started = descendants(lockhorn.server.pid)
+            if not seen[1:]:
+                wait_for(lambda pids=started: sum(map(gives_way, pids)) == 3)
 
             lockhorn.server.send_signal(ending)
 

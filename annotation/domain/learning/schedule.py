@@ -4,11 +4,11 @@ import math
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain import access, jobs
 from annotation.domain.learning import choosing, examples
-from annotation.models import Decision, Job, Label, Member, Role, Study, TrainedModel
+from annotation.models import Decision, Job, Label, Member, Pair, Role, Study, TrainedModel
 from annotation.models.prepared import Prepared, Slot
 from corpus.splits import TRAIN, VALIDATION
 
@@ -37,7 +37,9 @@ def _latest_refit(study: Slot) -> QuerySet[Job, tuple[str, datetime]]:
 def _enough_news(study: Slot, since: Slot, *, wanted: int) -> QuerySet[Label, tuple[int]]:
     """A row if there are as many as `wanted`, without counting on beyond them."""
     labels = Label.objects.filter(study=study, created_at__gt=since).values_list("pair")
-    decisions = Decision.objects.filter(pair__study=study, created_at__gt=since)
+    # Given a join, SQLite would begin with every pair of the study.
+    ours = Exists(Pair.objects.filter(pk=OuterRef("pair"), study=study))
+    decisions = Decision.objects.filter(ours, created_at__gt=since)
     return labels.union(decisions.values_list("pair"), all=True)[wanted - 1 : wanted]
 
 

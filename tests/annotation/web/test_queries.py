@@ -48,6 +48,30 @@ def test_a_label_and_the_next_pair(clock, cast, busy, client_of):
     assert counts == [35, 35, 41]
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's plans")
+def test_no_query_of_a_label_reads_a_whole_study(cast, busy):
+    statements = {}
+
+    def note(execute, sql, parameters, *rest):
+        statements[sql] = parameters
+        return execute(sql, parameters, *rest)
+
+    with connection.execute_wrapper(note):
+        for _ in range(4):
+            label_next(cast.ann)
+    with connection.cursor() as cursor:
+        plans = [
+            step
+            for sql, parameters in statements.items()
+            if sql.startswith("SELECT")
+            for *_, step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}", parameters).fetchall()
+        ]
+
+    assert any("pairs_in_queue" in step for step in plans)
+    whole = re.compile(r"^SCAN|(pairs_by_state|labels_by_study) \(study_id=\?\)")
+    assert list(filter(whole.search, plans)) == []
+
+
 def test_the_lists_and_the_dashboard(cast, busy, client_of):
     pages = {
         "history/": cast.ann,
