@@ -152,6 +152,11 @@ def test_a_bad_backup_is_named_as_such_and_leaves_nothing(study, cast, tmp_path)
     def with_members(edit):
         return altered(data, entries={members: edit})
 
+    def of_no_study(text):
+        names, *rows = map(json.loads, text.splitlines())
+        rows[0][names.index("study_id")] = 99999
+        return b"".join(json.dumps(line).encode() + b"\n" for line in [names, *rows])
+
     def with_file(name):
         return altered(data, files=[name], entries={f"files/{name}": lambda _: b"x"})
 
@@ -169,7 +174,7 @@ def test_a_bad_backup_is_named_as_such_and_leaves_nothing(study, cast, tmp_path)
         (with_members(lambda text: text[:-9]), "in annotation_member"),
         (with_members(lambda text: text[: text.rindex(b"\n", 0, -1) + 1]), "6 rows of 7"),
         (with_members(lambda text: text.replace(b'"name"', b'"x); --"')), "its columns"),
-        (with_members(lambda text: text.replace(b",%d," % study.pk, b",99999,")), "damaged"),
+        (with_members(of_no_study), "damaged"),
     ]:
         with pytest.raises(RuleError, match=message):
             restore(bad)
