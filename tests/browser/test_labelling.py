@@ -79,19 +79,21 @@ def test_comments_deep_in_long_reviews_are_in_view_and_markup_stays_text(study, 
 def test_a_failed_request_says_so_and_a_retry_makes_one_label(study, cast, page_of, fault):
     add_papers(study, pairs=2)
     page = page_of(cast.ann)
-    read_on(page)
-    page.get_by_label("Basis").fill("Kept")
-    page.keyboard.press("Escape")
 
     def lose(route):
         if fault == "reply lost":
             route.fetch()
         route.abort()
 
+    if fault != "signed out":
+        page.route("**/label/*/", lose, times=1)
+        # A page that is already open may send a request past a new route.
+        page.reload()
+    read_on(page)
+    page.get_by_label("Basis").fill("Kept")
+    page.keyboard.press("Escape")
     if fault == "signed out":
         page.context.clear_cookies(name="sessionid")
-    else:
-        page.route("**/label/*/", lose, times=1)
     page.keyboard.press("c")
     expect(page.get_by_role("alert")).to_contain_text("Not saved.")
     expect(page.get_by_label("Basis")).to_have_value("Kept")

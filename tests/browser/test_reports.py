@@ -12,6 +12,8 @@ pytestmark = pytest.mark.browser
 
 def test_an_editor_pastes_checks_copies_a_note_and_filters(cast, page_of, work):
     page = page_of(cast.editor)
+    # Before the page loads: one that is already open may send a request past a new route.
+    page.route("**/findings/*/", lambda route: route.abort(), times=1)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_role("link", name="Add reviews").first.click()
     page.get_by_role("button", name="Add a review").click()
@@ -27,7 +29,6 @@ def test_an_editor_pastes_checks_copies_a_note_and_filters(cast, page_of, work):
     expect(page.locator("#announcement")).to_have_text("Copied")
     assert f"“{MUDDLED}”" in page.evaluate("navigator.clipboard.readText()")
 
-    page.route("**/findings/*/", lambda route: route.abort(), times=1)
     page.keyboard.press("c")
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
     expect(page.locator("#finding-1")).to_contain_class("current")
