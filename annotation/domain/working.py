@@ -29,6 +29,10 @@ class StoppedError(Exception):
     """The job was cancelled, or given to another worker."""
 
 
+class PassingError(Exception):
+    """A fault of the machine's that is worth another try. Its text is for the person who waits."""
+
+
 class Run:
     """One attempt at a job. A job's function takes this, and returns a line for the admin."""
 
@@ -100,7 +104,7 @@ def may_pass(error: BaseException | None) -> bool:
     if error is None:
         return False
     is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    is_out = isinstance(error, OperationalError | InterfaceError)
+    is_out = isinstance(error, OperationalError | InterfaceError | PassingError)
     return is_full or is_out or may_pass(error.__cause__)
 
 
@@ -169,5 +173,6 @@ def _leave_for_later(run: Run, error: Exception) -> None:
     if not connection.in_atomic_block:
         connection.close()
     message = "The disk was full or the database out of reach. The worker's log has the details."
+    message = str(error) if isinstance(error, PassingError) else message
     with suppress(OperationalError, InterfaceError):
         run.row().update(message=message, stage="Waiting to try again", done=0, total=0)

@@ -1,6 +1,7 @@
 """What some files hold, found by the checks of an import, with nothing stored."""
 
 import dataclasses
+import errno
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -61,10 +62,21 @@ def preview(
         found.kind, found.matched, found.needed = error.kind, error.matched, list(error.needed)
         survey.note_columns(error.found)
     except InputError as error:
+        if fault := _machine_fault(error):
+            raise fault from None
         found.problem = str(error)
     if into:
         survey.compare_with(into)
     return survey.finish()
+
+
+def _machine_fault(error: BaseException) -> OSError | None:
+    """The readers take a disk that fails under an archive or a workbook for damage to the file."""
+    behind = error.__context__
+    # Damage itself gives no number, or a seek to before the start.
+    if isinstance(behind, OSError) and behind.errno not in (None, errno.EINVAL, errno.EOVERFLOW):
+        return behind
+    return _machine_fault(behind) if behind else None
 
 
 class _Survey:

@@ -27,11 +27,19 @@ def analyse(run: working.Run) -> str:
     """Its messages hold no counts, since admins who are barred from a paper read them."""
     models = functools.cache(functools.partial(_load, run))
     began = time.monotonic()
+    put_off = None
     while True:
-        uploading.read_waiting(run)
+        try:
+            if not put_off:
+                uploading.read_waiting(run)
+        except working.PassingError as error:
+            # The papers that are stored need not wait for the files that are out of reach.
+            put_off = error
         # The newest upload first: someone is probably watching it.
         paper = _waiting(run.study).order_by(F("upload").desc(nulls_last=True), "id").first()
         if paper is None:
+            if put_off:
+                raise put_off
             return "The reports are up to date."
         _analyse_one(run, paper, models())
         if time.monotonic() - began > _TURN_SECONDS and _others_wait(run):
@@ -61,9 +69,9 @@ def _analyse_one(run: working.Run, paper: ReportedPaper, report_on: _Detect) -> 
     run.report("Comparing the reviews")
     try:
         report = report_on(stored.paper_from(paper.arrived))
-    except ModelError:
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, ModelError | OSError) or working.may_pass(error):
+            raise
         # One odd paper must not keep the rest of its venue from their reports.
         logger.exception("Reported paper %s could not be analysed", paper.pk)
         report = None

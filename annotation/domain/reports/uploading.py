@@ -31,6 +31,8 @@ TOO_LARGE = (
 _PAPERS_PER_WRITE = 20
 _STORING_TAKES = timedelta(hours=1)
 _NO_REVIEWS = "These files hold pairs of comments, but a report needs papers with their reviews."
+_STORAGE_FAILED = "The server's storage or disk failed. The worker's log has the details."
+_GONE = "The files are no longer in the server's storage. Upload them again."
 _State = ReportUpload.State
 
 
@@ -99,17 +101,17 @@ def sweep() -> None:
 
 
 def read_waiting(run: working.Run) -> None:
-    """Oldest first, so that a later upload revises an earlier one."""
+    """Oldest first, so that a later upload revises an earlier one.
+
+    An upload that storage cannot give stays unread. `PassingError` says so, after the others.
+    """
     unread = ReportUpload.objects.filter(venue__study=run.study, state=_State.UNREAD)
-    while upload := unread.select_related("venue", "member").order_by("id").first():
-        try:
-            found = _read(run, upload)
-        except working.StoppedError:
-            raise
-        except Exception:
-            # Left unread, it would stop every later run, and so everyone's reports.
-            logger.exception("Report upload %s could not be read", upload.pk)
-            found = previewing.Preview(problem="Reading failed. The worker's log has the details.")
+    waiting = unread.select_related("venue", "member").order_by("id")
+    put_off: list[int] = []
+    while upload := waiting.exclude(pk__in=put_off).first():
+        if (found := _try_reading(run, upload)) is None:
+            put_off.append(upload.pk)
+            continue
         state = _State.REFUSED if found.problem else _State.READ
         # The sample quotes reviews, and would outlive their deletion.
         preview = dataclasses.asdict(dataclasses.replace(found, papers=[], pairs=[]))
@@ -117,6 +119,25 @@ def read_waiting(run: working.Run) -> None:
             unread.filter(pk=upload.pk).update(state=state, preview=preview)
         if state == _State.READ:
             _delete_files(upload)
+    if put_off:
+        raise working.PassingError(_STORAGE_FAILED)
+
+
+def _try_reading(run: working.Run, upload: ReportUpload) -> previewing.Preview | None:
+    """None if the storage or the disk failed, which says nothing about the files."""
+    try:
+        return _read(run, upload)
+    except Exception as error:
+        is_disk = isinstance(error, OSError)
+        if isinstance(error, working.StoppedError) or (working.may_pass(error) and not is_disk):
+            raise
+        logger.exception("Report upload %s could not be read", upload.pk)
+        if isinstance(error, FileNotFoundError):
+            return previewing.Preview(problem=_GONE)
+        if is_disk and upload.created_at > timezone.now() - KEPT_FOR:
+            return None
+        # Left unread, it would fail every later run.
+        return previewing.Preview(problem="Reading failed. The worker's log has the details.")
 
 
 def _read(run: working.Run, upload: ReportUpload) -> previewing.Preview:
@@ -141,5 +162,9 @@ def _checked(options: Options) -> Options:
 
 
 def _delete_files(upload: ReportUpload) -> None:
-    received.delete(upload.files)
-    ReportUpload.objects.filter(pk=upload.pk).update(has_files=False)
+    try:
+        received.delete(upload.files)
+    except OSError:
+        logger.exception("The files of report upload %s are left for the next sweep", upload.pk)
+    else:
+        ReportUpload.objects.filter(pk=upload.pk).update(has_files=False)

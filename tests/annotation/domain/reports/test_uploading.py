@@ -1,7 +1,14 @@
-import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
+import errno
+import gzip
+import tempfile
 
-from annotation.domain import uploads
+import pytest
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
+from django.utils import timezone
+
+from annotation.domain import uploads, working
 from annotation.domain.errors import NotFoundError
 from annotation.domain.reports import analysis, progress, submitting, uploading, visibility
 from annotation.models.reports import ReportUpload
@@ -11,6 +18,7 @@ from tests.reports import NOVEL, OLD, by_last_words, file_of, keys_for, reviewed
 
 def upload(member, work, *files):
     made = uploading.receive(member, files, venue="Tides")
+    ReportUpload.objects.filter(pk=made.pk).update(created_at=timezone.now())
     work()
     return visibility.find_upload(member, made.pk)
 
@@ -48,7 +56,6 @@ def test_a_faulty_upload_stores_no_paper_and_is_swept(
 
     assert (made.state, keys_for(cast.editor)) == ("refused", [])
     assert problem in made.preview["problem"]
-    ReportUpload.objects.update(created_at=clock.now)
     uploading.sweep()
     assert stored_files(settings)
     clock.advance(days=8)
@@ -97,3 +104,75 @@ def test_a_missing_model_is_explained_and_loses_nothing(cast, work, monkeypatch)
     submitting.retry(cast.editor)
     work()
     assert keys_for(cast.editor, status="open") == ["a"]
+
+
+def failing(patched, target, name, error):
+    def fail(*arguments, **options):
+        raise error
+
+    patched.setattr(target, name, fail)
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "error"),
+    [
+        (submitting, "store", OperationalError("database is locked")),
+        (FileSystemStorage, "_open", OSError(errno.EIO, "S3: no connection")),
+        (FileSystemStorage, "_open", PermissionError(errno.EACCES, "Permission denied")),
+        # The readers call this a damaged archive.
+        (tempfile.SpooledTemporaryFile, "write", OSError(errno.ENOSPC, "No space left")),
+    ],
+)
+def test_a_passing_fault_refuses_no_upload(cast, work, clock, monkeypatch, target, name, error):
+    packed = SimpleUploadedFile("venue.gz", gzip.compress(file_of(reviewed("a")).read()))
+    with monkeypatch.context() as patched:
+        failing(patched, target, name, error)
+        assert upload(cast.editor, work, packed).state == "unread"
+    assert progress.measure(cast.editor).stage == "Waiting to try again"
+
+    clock.advance(seconds=61)
+    working.requeue_quiet_jobs()
+    work()
+
+    assert keys_for(cast.editor, status="open") == ["a"]
+
+
+def test_storage_that_stays_down_is_named_and_holds_up_no_other_paper(
+    cast, work, clock, monkeypatch
+):
+    failing(monkeypatch, FileSystemStorage, "_open", OSError(errno.EIO, "Input/output error"))
+    submitting.submit_papers(cast.admin, [reviewed("pasted")])
+    made = upload(cast.editor, work, file_of(reviewed("a")))
+    assert keys_for(cast.admin, status="open") == ["pasted"]
+
+    for _ in range(working.MAX_ATTEMPTS):
+        clock.advance(seconds=61)
+        working.requeue_quiet_jobs()
+        work()
+    assert progress.measure(cast.editor).problem.startswith("The server's storage or disk failed.")
+    assert visibility.find_upload(cast.editor, made.pk).state == "unread"
+
+    clock.advance(days=8)
+    submitting.retry(cast.editor)
+    work()
+    assert visibility.find_upload(cast.editor, made.pk).state == "refused"
+
+
+def test_lost_files_and_a_damaged_archive_are_each_called_what_they_are(cast, work, settings):
+    lost = uploading.receive(cast.editor, [file_of(reviewed("a"))], venue="Tides")
+    stored_files(settings)[0].unlink()
+
+    damaged = upload(cast.editor, work, SimpleUploadedFile("a.gz", b"\x1f\x8b" + b"?" * 30))
+
+    assert "the archive is damaged" in damaged.preview["problem"]
+    assert "Upload them again" in visibility.find_upload(cast.editor, lost.pk).preview["problem"]
+
+
+def test_files_that_cannot_be_deleted_yet_stop_no_report(cast, work, settings, monkeypatch):
+    with monkeypatch.context() as patched:
+        failing(patched, FileSystemStorage, "delete", OSError(errno.EIO, "Input/output error"))
+        upload(cast.editor, work, file_of(reviewed("a")))
+    assert keys_for(cast.editor, status="open") == ["a"]
+
+    uploading.sweep()
+    assert stored_files(settings) == []
