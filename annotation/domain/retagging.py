@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.domain import access, audit, jobs, members, settling
+from annotation.domain import access, audit, jobs, key_words, members, settling
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.importing import merging
 from annotation.models import (
@@ -135,7 +135,8 @@ def _retag(
     ]
     review.tags = [[tag.start, tag.end, tag.aspect, tag.sentiment] for tag in after]
     review.tag_source = Review.TagSource.EXPERT
-    review.save(update_fields=["tags", "tag_source"])
+    review.extra = key_words.without_stale(review.extra, before, after)
+    review.save(update_fields=["tags", "tag_source", "extra"])
 
     # A pair that was ever served or drawn for gold may still be answered from an open tab,
     # which would bring a merely withdrawn one back.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from annotation.domain import access, jobs, working
+from annotation.domain import access, jobs, key_words, working
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import merging
 from annotation.models import Job, Member, Paper, Review, Role, Study
@@ -68,16 +68,16 @@ def _save(
     with run.write():
         study = Study.objects.select_for_update(no_key=True).get(pk=run.study.pk)
         # An import or an expert may have got there while the model was reading.
-        now = untagged(study).filter(pk__in=[review.pk for review in batch])
-        sentences_now = dict(now.values_list("pk", "sentences"))
+        now = untagged(study).only("sentences", "extra").in_bulk([review.pk for review in batch])
         papers = []
         for review, sentences in zip(batch, found, strict=True):
-            if sentences_now.get(review.pk, "gone") == review.sentences:
+            if review.pk in now and now[review.pk].sentences == review.sentences:
                 tags = [tag for sentence in sentences for tag in sentence.tags]
                 Review.objects.filter(pk=review.pk).update(
                     sentences=[[sentence.start, sentence.end] for sentence in sentences],
                     tags=[[tag.start, tag.end, tag.aspect, tag.sentiment] for tag in tags],
                     tag_source=Review.TagSource.MODEL,
+                    extra=key_words.with_predicted(now[review.pk].extra, sentences),
                 )
                 papers.append(review.paper_id)
         made = merging.refresh_pairs(study, list(Paper.objects.filter(pk__in=papers)))

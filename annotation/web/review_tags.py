@@ -1,5 +1,6 @@
 """An expert's page for a review's tags, sentence by sentence."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 
@@ -7,21 +8,38 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from annotation.domain import retagging
+from annotation.domain import key_words, retagging
 from annotation.domain.errors import RuleError
 from annotation.models import Member, Review, Role
 from annotation.web.pages import GET_POST, go_to, show, study_view
-from corpus.records import Tag
+from corpus.records import Span, Tag
 
 
 @dataclass
 class _Row:
-    """A sentence, and its tags as (form value, name, the tagged words if they are only a part)."""
+    """A sentence, and its tags as (form value, name, the tagged words if they are only a part).
+
+    `reasons` has each tag's key words, as offsets into the review.
+    """
 
     start: int
     end: int
     text: str
     tags: list[tuple[str, str, str]] = field(default_factory=list)
+    reasons: list[list[Span]] = field(default_factory=list)
+
+    @property
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in runs, each with whether it is a key word."""
+        marked = {at for spans in self.reasons for span in spans for at in range(*span)}
+        runs = itertools.groupby(enumerate(self.text, self.start), lambda each: each[0] in marked)
+        return [("".join(letter for _, letter in run), is_key) for is_key, run in runs]
+
+    @property
+    def choices(self) -> list[tuple[str, str, str, list[str]]]:
+        """Each of `tags`, followed by the text of its key words."""
+        words = [[self.text[a - self.start : b - self.start] for a, b in x] for x in self.reasons]
+        return [(*tag, list(dict.fromkeys(own))) for tag, own in zip(self.tags, words, strict=True)]
 
 
 @study_view(Role.EXPERT, methods=GET_POST, work=True)
@@ -35,13 +53,15 @@ def review_tags(request: HttpRequest, member: Member, review_id: int) -> HttpRes
     review = retagging.find_review(member, review_id)
     if not review.current:
         return go_to(request, member, "review-tags", retagging.current_version(review).pk)
+    rows = _rows(review)
     return show(
         request,
         member,
         "suggestions/review_tags.html",
         review=review,
         reviews=review.paper.reviews.filter(current=True).order_by("position"),
-        rows=_rows(review),
+        rows=rows,
+        has_key_words=any(spans for row in rows for spans in row.reasons),
         kinds=[(":".join(kind), _name(*kind)) for kind in retagging.KINDS],
     )
 
@@ -57,6 +77,8 @@ def _rows(review: Review) -> list[_Row]:
         value = f"{tag.start}:{tag.end}:{tag.aspect}:{tag.sentiment}"
         part = "" if words.strip() == row.text.strip() else words
         row.tags.append((value, _name(tag.aspect, tag.sentiment), part))
+        found = key_words.behind(tag, review.extra)
+        row.reasons.append([(a, b) for a, b in found if row.start <= a and b <= row.end])
     return sorted(rows, key=lambda row: row.start)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from annotation.domain import key_words
 from annotation.domain.importing.draft import Draft, PaperDraft
 from annotation.domain.importing.staging import tag_rows
 from annotation.models import Review
@@ -83,7 +84,7 @@ def _update(draft: Draft, row: Review, review: records.Review) -> None:
     extra, source = dict(review.extra), Review.TagSource.IMPORTED.value
     if extra.get("tag_source") in Review.TagSource.values:
         source = extra.pop("tag_source")
-    draft.change(row, key=review.id or row.key, extra=row.extra | extra)
+    draft.change(row, key=review.id or row.key)
     if review.score is not None:
         draft.change(row, score=review.score)
     if review.sentences is not None:
@@ -91,5 +92,8 @@ def _update(draft: Draft, row: Review, review: records.Review) -> None:
     outranked = row.tag_source == Review.TagSource.EXPERT or (
         source == Review.TagSource.MODEL and row.tag_source == Review.TagSource.IMPORTED
     )
-    if review.tags is not None and not outranked:
+    taken = None if outranked else review.tags
+    before = None if row.tags is None else [records.Tag(*tag) for tag in row.tags]
+    draft.change(row, extra=key_words.merged(row.extra, before, extra, taken))
+    if taken is not None:
         draft.change(row, tags=tag_rows(review), tag_source=source)

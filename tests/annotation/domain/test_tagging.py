@@ -3,7 +3,7 @@ import io
 import pytest
 from django.core.management import call_command
 
-from annotation.domain import jobs, tagging, working
+from annotation.domain import jobs, key_words, tagging, working
 from annotation.domain.errors import RuleError
 from annotation.models import Job, Review
 from corpus import records
@@ -49,6 +49,8 @@ def test_reviews_are_split_tagged_and_paired_and_the_learner_is_refitted(study, 
     first, pair = Review.objects.get(position=0), study.pairs.get()
     assert (first.sentences, first.tag_source) == ([[0, 50], [51, 72]], "model")
     assert (pair.aspect, pair.first.text, pair.second.text) == ("clarity", PRAISE[:50], FAULT)
+    words = key_words.behind(records.Tag(*first.tags[0]), first.extra)
+    assert {PRAISE[start:end] for start, end in words} & {"well", "written", "easy", "follow"}
     assert study.jobs.filter(kind="refit").count() == 1
     with pytest.raises(RuleError, match="Every review of this study is tagged"):
         tagging.tag_now(cast.admin)
