@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain import jobs, settling, status, uploads, working
+from annotation.domain import bars, jobs, settling, status, uploads, working
 from annotation.domain.importing import pipeline
 from annotation.domain.releases import freezing
 from annotation.domain.reports import blindness, uploading
@@ -27,6 +27,7 @@ def patrol(name: str, queues: Collection[str]) -> None:
     uploads.sweep()
     freezing.sweep()
     uploading.sweep()
+    bars.catch_up()
     blindness.catch_up()
     _admit_late_labels()
     for queue in queues:

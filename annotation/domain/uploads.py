@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, jobs, received, working
+from annotation.domain import access, bars, jobs, received, working
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.importing import merging, pipeline, previewing
 from annotation.domain.received import MAX_BYTES, MAX_FILES
@@ -59,7 +59,7 @@ def find(member: Member, upload_id: int) -> Upload:
     upload = listed(member).filter(pk=upload_id).first()
     if upload is None:
         raise NotFoundError("There is no such upload in this study.")
-    barred = set(member.bars.values_list("paper__key", flat=True))
+    barred = bars.barred_ids(member)
     for name in {"papers", "pairs"} & set(upload.preview):
         upload.preview[name] = [x for x in upload.preview[name] if x["paper_id"] not in barred]
     return upload

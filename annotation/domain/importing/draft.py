@@ -4,13 +4,15 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from django.db import models
 from django.utils import timezone
 
+from annotation.domain import bars
 from annotation.domain.batches import update_rows
 from annotation.domain.importing.rows import Row, insert, new
+from annotation.domain.reports import blindness
 from annotation.models import (
     Comment,
     Decision,
@@ -139,6 +141,9 @@ class Draft:
                 rows = [[*(_value(row, field) for field in fields), row.pk] for row in changed]
                 update_rows(model, [field.name for field in fields], rows)
             insert(model, self._added[model])
+        # In the same write, or they would be open for a moment to those who must not meet them.
+        bars.inherit(self.study, cast(list[Paper], self._added[Paper]))
+        blindness.cover(self.study, cast(list[Pair], self._added[Pair]))
 
 
 def are_unseen(study: Study, keys: Collection[str]) -> bool:

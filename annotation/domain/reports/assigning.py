@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotation.domain import access, audit, bars, members
-from annotation.domain.answers import checked_text
+from annotation.domain.batches import in_batches
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.reports import submitting, visibility
-from annotation.models import Bar, Member, Role
+from annotation.models import Member, Role
 from annotation.models.reports import Assignment, LimitedEditor, ReportBar, ReportedPaper
 from corpus.values import clean
 
@@ -77,56 +77,33 @@ def bar(admin: Member, member_id: int, keys: Iterable[str], *, reason: str = "")
     editor = find_editor(admin, member_id)
     if not (wanted := _checked_keys(keys)):
         raise RuleError("Give the id of at least one paper.")
-    for key in wanted:
-        _bar(editor, key, by=admin, reason=reason)
+    bars.declare(editor, wanted, by=admin, reason=reason)
 
 
 @transaction.atomic
 def unbar(admin: Member, member_id: int, bar_id: int) -> None:
     editor = members.find(admin, member_id)
     if found := editor.report_bars.filter(pk=bar_id).first():
-        found.delete()
-        # The bar from the study's copy would go on hiding the report.
-        editor.bars.filter(paper__key__in=_copies_of(editor, found.key)).delete()
+        bars.lift(editor, found.key)
         audit.record(admin, "lifted a bar", f"{editor.name}: reports on paper {found.key}")
 
 
 @transaction.atomic
 def step_back(member: Member, paper_id: int, *, reason: str = "") -> None:
     """Declare a conflict of one's own. Only an admin can undo it."""
-    _bar(member, visibility.find_paper(member, paper_id).key, by=member, reason=reason)
+    bars.declare(member, [visibility.find_paper(member, paper_id).key], by=member, reason=reason)
 
 
+@transaction.atomic
 def carry_over(admin: Member, papers: QuerySet[ReportedPaper]) -> None:
-    """Bar people from the study's copies of the papers whose reports they are barred from."""
-    copies = dict(papers.exclude(study_key="").values_list("key", "study_key"))
-    from_reports = ReportBar.objects.filter(member__study=admin.study).select_related("member")
-    from_papers = Bar.objects.filter(member__study=admin.study).select_related("member", "paper")
-    barred = [(row.member, row.key, row.reason) for row in from_reports]
-    barred += [(row.member, row.paper.key, row.reason) for row in from_papers]
-    for member, key, reason in barred:
-        if key in copies:
-            _bar_from_copy(member, copies[key], by=admin, reason=reason)
-
-
-def _bar(member: Member, key: str, *, by: Member, reason: str) -> None:
-    defaults = {"set_by": by, "reason": checked_text(reason)}
-    if not ReportBar.objects.get_or_create(member=member, key=key, defaults=defaults)[1]:
-        return
-    action = "stepped back from a paper" if by == member else "barred a member"
-    audit.record(by, action, f"{member.name}: reports on paper {key}")
-    for study_key in _copies_of(member, key):
-        _bar_from_copy(member, study_key, by=by, reason=reason)
-
-
-def _copies_of(member: Member, key: str) -> list[str]:
-    copied = ReportedPaper.objects.filter(venue__study=member.study, key=key).exclude(study_key="")
-    return list(copied.values_list("study_key", flat=True))
-
-
-def _bar_from_copy(member: Member, study_key: str, *, by: Member, reason: str) -> None:
-    if copy := member.study.papers.filter(key=study_key).first():
-        bars.place(member, copy, by=by, reason=reason)
+    """Bar people from these papers' existing copies. A new copy gets its bars as it is merged."""
+    members.lock_study(admin.study)
+    uploaded_as = dict(papers.exclude(study_key="").values_list("study_key", "key"))
+    copies = list(admin.study.papers.filter(key__in=papers.values("study_key")).only("key"))
+    for copy in copies:
+        copy.extra = {bars.UPLOADED_AS: uploaded_as.get(copy.key)}
+    for batch in in_batches(copies, 500):
+        bars.inherit(admin.study, batch)
 
 
 def _checked_keys(keys: Iterable[str]) -> list[str]:

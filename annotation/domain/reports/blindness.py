@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from annotation.domain import access
 from annotation.domain.batches import in_batches, short_write
 from annotation.domain.reports import stored
-from annotation.models import Member, Pair, Reveal
+from annotation.models import Member, Pair, Reveal, Study
 from annotation.models.reports import Disagreement, ReportedPaper, Sighting
 
 _BATCH = 500
@@ -40,8 +40,16 @@ def note_copied(paper: ReportedPaper, study_key: str) -> None:
     Sighting.objects.bulk_create(copies, ignore_conflicts=True)
 
 
+def cover(study: Study, pairs: Sequence[Pair]) -> None:
+    """Keep new pairs from those who have seen their papers' reports. Call it in their write."""
+    labels = Q(member__is_annotator=True) | Q(member__is_expert=True)
+    keys = {pair.paper.key for pair in pairs}
+    for seen in Sighting.objects.filter(labels, member__study=study, key__in=keys):
+        access.reveal(seen.member, (pair for pair in pairs if pair.paper.key == seen.key))
+
+
 def catch_up() -> None:
-    """Reveal the pairs that were made, and cover the roles given, since a report was seen."""
+    """Cover the roles given since a report was seen, and pairs that no import or tagging made."""
     labels = Q(is_annotator=True) | Q(is_expert=True)
     has_seen = Exists(Sighting.objects.filter(member=OuterRef("pk")))
     for member in Member.objects.filter(labels, has_seen, active=True):

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, audit, jobs, working
+from annotation.domain import access, audit, bars, jobs, working
 from annotation.domain.errors import RuleError
 from annotation.domain.importing import merging, pipeline
 from annotation.domain.reports import assigning, blindness, stored, submitting, teaching, visibility
@@ -45,13 +45,16 @@ def run_opt_in(run: working.Run) -> str:
             study_key = _study_key(run.study, paper)
             papers.filter(pk=paper.pk).update(study_key=study_key)
             blindness.note_copied(paper, study_key)
+    copied = papers.exclude(study_key="")
+    # For papers that the study has already. New rows are covered by the write that adds them.
+    assigning.carry_over(admin, copied)
+    blindness.catch_up()
 
     def note(published: Import) -> None:
         if not run.beat():
             raise working.StoppedError
         Venue.objects.filter(pk=venue_id).update(opted_in_at=timezone.now())
 
-    copied = papers.exclude(study_key="")
     found: Iterator[records.Paper | records.Pair]
     found = itertools.chain(_copies(copied), _labels(run.study, copied))
     try:
@@ -59,8 +62,6 @@ def run_opt_in(run: working.Run) -> str:
     finally:
         # A published import is finished even if this job is not.
         pipeline.finish_all()
-        assigning.carry_over(admin, copied)
-        blindness.catch_up()
     return merging.describe(published.counts)
 
 
@@ -93,7 +94,9 @@ def _copies(papers: QuerySet[ReportedPaper]) -> Iterator[records.Paper]:
     for paper_id in list(papers.order_by("id").values_list("pk", flat=True)):
         for paper in papers.filter(pk=paper_id).defer(None).select_related("venue"):
             record = stored.paper_from(paper.record)
-            yield replace(record, id=paper.study_key, venue=record.venue or paper.venue.name)
+            marked = {bars.UPLOADED_AS: paper.key} if paper.study_key != paper.key else {}
+            venue = record.venue or paper.venue.name
+            yield replace(record, id=paper.study_key, venue=venue, extra=record.extra | marked)
 
 
 def _labels(study: Study, papers: QuerySet[ReportedPaper]) -> Iterator[records.Pair]:

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
+from annotation.domain import bars
 from annotation.domain.answers import REASON_LENGTH
 from annotation.domain.reports import assigning, visibility
 from annotation.models import Member, Role
@@ -38,7 +39,7 @@ def index(request: HttpRequest, admin: Member) -> HttpResponse:
             "editor": editor,
             "is_limited": visibility.is_limited(editor),
             "assigned": assigning.assigned(admin, editor.pk).count(),
-            "conflicts": editor.report_bars.count() + editor.bars.count(),
+            "conflicts": len(bars.barred_ids(editor)),
         }
         for editor in assigning.editors(admin)
     ]

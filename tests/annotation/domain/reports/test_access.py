@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.domain import bars, patrol
+from annotation.domain import bars
 from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
 from annotation.domain.queue import leases
 from annotation.domain.reports import (
@@ -131,7 +131,6 @@ def test_an_editor_who_labels_is_not_served_a_paper_whose_report_they_saw(
     send(both, work, reviewed("p1"))
     if imported == "after":
         ingest(study, paper("p1"))
-        patrol.patrol("worker", [])
 
     assert leases.next_lease(both) is None
     assert leases.next_lease(cast.ann).pair.paper.key == "p1"
