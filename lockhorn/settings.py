@@ -134,8 +134,11 @@ CSRF_FAILURE_VIEW = "annotation.web.errors.csrf_failure"
 
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
+    "annotation.web.sessions.Backend",
+    # Sessions from release 0.1.0 name this one.
     "django.contrib.auth.backends.ModelBackend",
 ]
+SESSION_ENGINE = "annotation.web.sessions"
 AXES_HANDLER = "annotation.web.throttling.Handler"
 AXES_CLIENT_IP_CALLABLE = "annotation.web.throttling.address_of"
 AXES_LOCKOUT_CALLABLE = "annotation.web.throttling.locked_out"

@@ -134,7 +134,7 @@ def knows_password(request: HttpRequest, password: str) -> bool:
 
 
 def sign_in(request: HttpRequest, user: User) -> None:
-    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    auth.login(request, user, backend="annotation.web.sessions.Backend")
 
 
 site_urlpatterns = [

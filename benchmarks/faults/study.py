@@ -44,7 +44,7 @@ def headers_of(name: str, role: Role, *, pages: bool) -> dict[str, str]:
         token = tokens.create(user, "faults")
         return {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     browser, csrf = Client(), "c" * 32
-    browser.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    browser.force_login(user)
     session = browser.cookies[settings.SESSION_COOKIE_NAME]
     return {
         "Cookie": f"{session.key}={session.value}; {settings.CSRF_COOKIE_NAME}={csrf}",
