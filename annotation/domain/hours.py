@@ -10,16 +10,18 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, Max, QuerySet, Sum
 from django.utils import timezone
 
 from annotation.domain.errors import NoWorkError
-from annotation.models import Member, User
+from annotation.models import Member, User, writing
 from annotation.models.hours import WorkSpan
 from annotation.models.prepared import Prepared, Slot
 
 IDLE_AFTER = timedelta(minutes=3)
 WARN_BEFORE = timedelta(minutes=15)
+# Signs of work that come closer together than this are not worth a write.
+_GRAIN = timedelta(seconds=1)
 # The day on which the clocks go forward.
 _SHORTEST_DAY = timedelta(hours=23)
 
@@ -30,6 +32,7 @@ class Today:
     limit: timedelta
     # None until the person starts work.
     ends_at: datetime | None
+    counted_until: datetime | None = None
 
     @property
     def left(self) -> timedelta:
@@ -39,14 +42,20 @@ class Today:
     def nearly_over(self) -> bool:
         return self.left <= WARN_BEFORE
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether `note_activity` would have nothing to add."""
+        return self.counted_until is not None and timezone.now() - self.counted_until < _GRAIN
+
 
 def today(member: Member) -> Today:
     """What the person has worked today, in any study, against this study's limit."""
-    ends_at, worked = _worked.first(member.user_id or 0, timezone.now()) or (None, timedelta(0))
-    return Today(worked, timedelta(minutes=member.study.daily_minutes), ends_at)
+    found = _worked.first(member.user_id or 0, timezone.now())
+    ends_at, worked, until = found or (None, timedelta(0), None)
+    return Today(worked, timedelta(minutes=member.study.daily_minutes), ends_at, until)
 
 
-def require_time_left(member: Member) -> None:
+def require_time_left(member: Member) -> Today:
     day = today(member)
     if day.ends_at and not day.left:
         zone = User.objects.get(memberships=member).time_zone
@@ -55,6 +64,7 @@ def require_time_left(member: Member) -> None:
             f"You have reached today's limit of {clock(day.limit)} hours. "
             f"Work resumes on {again.day} {again:%B} at {again:%H:%M} ({zone})."
         )
+    return day
 
 
 @transaction.atomic(savepoint=False)
@@ -63,7 +73,7 @@ def note_activity(member: Member) -> None:
     [(zone,)] = _locked_zone(member.user_id or 0)
     now = timezone.now()
     last = _last_span.first(member.user_id or 0)
-    if last and now - last.end < timedelta(seconds=1):
+    if last and now - last.end < _GRAIN:
         return
     if not today(member).left:
         return
@@ -94,9 +104,9 @@ def clock(duration: timedelta) -> str:
 
 
 @Prepared
-def _worked(user: Slot, now: Slot) -> QuerySet[WorkSpan, tuple[datetime, timedelta]]:
+def _worked(user: Slot, now: Slot) -> QuerySet[WorkSpan, tuple[datetime, timedelta, datetime]]:
     days = WorkSpan.objects.filter(user=user, day_ends_at__gt=now).values_list("day_ends_at")
-    return days.annotate(worked=Sum(F("end") - F("start")))
+    return days.annotate(worked=Sum(F("end") - F("start")), until=Max("end"))
 
 
 @Prepared
@@ -128,7 +138,8 @@ def _add(
     rate, currency = rate_of(member), member.study.currency
     terms = (start, member.pk, rate, currency)
     if last and (last.end, last.member_id, last.hourly_rate, last.currency) == terms:
-        WorkSpan.objects.filter(pk=last.pk).update(end=end)
+        last.end = end
+        writing.update(last, "end")
         return
     WorkSpan.objects.create(
         member=member,

@@ -12,7 +12,7 @@ from annotation.domain.answers import Answer
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.learning import schedule
 from annotation.domain.queue import eligibility, leases, serving, visits
-from annotation.models import Decision, Label, Lease, Member, Role
+from annotation.models import Decision, Label, Lease, Member, Role, writing
 from annotation.models.prepared import Prepared, Slot
 
 
@@ -39,7 +39,7 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
         _supersede(lease, previous, blind=blind)
         change = f"{previous.value.upper()} to {answer.value.upper()}"
         audit.record(member, "revised a label", change, pair=lease.pair)
-    label = Label.objects.create(
+    label = Label(
         study=member.study,
         pair=lease.pair,
         member=member,
@@ -54,8 +54,9 @@ def submit(member: Member, token: UUID, answer: Answer) -> Label:
         strategy=lease.strategy,
         chosen_by_id=lease.chosen_by_id,
     )
+    writing.insert(label)
     lease.state, lease.step = Lease.State.ANSWERED, serving.DECISION
-    lease.save(update_fields=["state", "step"])
+    writing.update(lease, "state", "step")
     settling.settle(lease.pair)
     schedule.after_label(member.study)
     hours.note_activity(member)

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.models import Decision, Label, Lease, Pair, Provenance, Severity, Value
+from annotation.models import Decision, Label, Lease, Pair, Provenance, Severity, Value, writing
 from annotation.models.prepared import Prepared, Slot
 
 DERIVED = ("votes", "needed", "state", "label", "severity", "provenance", "gold", "settled_at")
@@ -53,7 +53,7 @@ def settle(pair: Pair) -> None:
         Label.objects.filter(pk__in=[label.pk for label in admitted]).update(counted=True)
         votes += admitted
     derive(pair, votes, decision)
-    pair.save(update_fields=DERIVED)
+    writing.update(pair, *DERIVED)
 
 
 def live_leases(now: datetime | None = None) -> QuerySet[Lease]:

@@ -5,14 +5,16 @@ database. Compiling once keeps each rule in one place, as a queryset, at the spe
 PostgreSQL is spared the same work: it keeps each statement's plan.
 """
 
+import json
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import psycopg
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet, Value
+from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet, Value
 from django.db.models.query import ModelIterable, get_related_populators
 from psycopg.sql import Literal
 
@@ -26,20 +28,21 @@ Slot = Any
 class Prepared(Generic[Row]):
     """Decorates a function that returns a queryset. Calling it then returns the rows.
 
-    Positional arguments are values (rows stand for their keys), and are never None. Keyword
-    arguments change the query's shape, so each combination of them is compiled apart. The function
-    must not read the clock or anything else that changes: pass that in.
+    Positional arguments are values (rows stand for their keys), and are never None. A list of keys
+    is for `__in`, and an empty one stays an empty list. Keyword arguments change the query's shape,
+    so each combination of them is compiled apart. The function must not read the clock or anything
+    else that changes: pass that in.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
         self._build = build
-        self._compiled: dict[Hashable, _Statement] = {}
+        self._compiled: dict[tuple[object, ...], _Statement] = {}
 
     def __call__(self, *arguments: object, **shape: Hashable) -> list[Row]:
         values = [each.pk if isinstance(each, Model) else each for each in arguments]
-        key = (*map(type, values), *shape.items())
+        key = (*(value != [] and type(value) for value in values), *shape.items())
         if key not in self._compiled:
-            slots = [_Slot(place, Value(value).output_field) for place, value in enumerate(values)]
+            slots = [_slot(place, value) for place, value in enumerate(values)]
             self._compiled[key] = _Statement(self._build(*slots, **shape))
         return self._compiled[key].run(values)
 
@@ -62,10 +65,36 @@ class _Slot(Expression):
         return "%s", [_Parameter(self.place, self.output_field)]
 
 
+class _Keys(_Slot):
+    """However many there are, they go as one value, so that one statement serves."""
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return "SELECT value FROM json_each(%s)", [_Parameter(self.place, _KeyList())]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        keys = "SELECT value::bigint FROM json_array_elements_text(%s::json)"
+        return keys, [_Parameter(self.place, _KeyList())]
+
+
+class _KeyList(Field):
+    def get_prep_value(self, value: list[int]) -> str:
+        return json.dumps(value)
+
+
+def _slot(place: int, value: object) -> Slot:
+    if isinstance(value, list):
+        return _Keys(place, BigIntegerField()) if value else []
+    return _Slot(place, Value(value).output_field)
+
+
 class _Statement:
     def __init__(self, queryset: Any) -> None:
         compiler = self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self._sql, self._parameters = compiler.as_sql()
+        try:
+            self._sql, self._parameters = compiler.as_sql()
+        except EmptyResultSet:
+            self._sql = ""
+            return
         if compiler.connection.vendor == "postgresql":
             self._write_constants_in()
         columns = [column for column, *_ in compiler.select]
@@ -75,6 +104,8 @@ class _Statement:
             self._shape = _model_maker(compiler)
 
     def run(self, values: list[object]) -> list[Any]:
+        if not self._sql:
+            return []
         connection = connections[DEFAULT_DB_ALIAS]
         parameters = [
             each.field.get_db_prep_value(values[each.place], connection)
@@ -82,7 +113,7 @@ class _Statement:
             else each
             for each in self._parameters
         ]
-        with _cursor(connection) as cursor:
+        with cursor_of(connection) as cursor:
             cursor.execute(self._sql, parameters)
             rows = cursor.fetchall()
         if self._converters:
@@ -102,7 +133,8 @@ class _Statement:
         self._parameters = tuple(each for each in self._parameters if isinstance(each, _Parameter))
 
 
-def _cursor(connection: Any) -> Any:
+def cursor_of(connection: Any) -> Any:
+    """A cursor whose statements the database can keep."""
     if connection.vendor != "postgresql":
         return connection.cursor()
     # Django's own cursor writes the values into the text, which the server must then plan afresh.

@@ -18,13 +18,13 @@ class UntrainedError(NoWorkError):
     """The member has yet to pass the training rounds."""
 
 
-def require_fit_to_work(member: Member) -> None:
+def require_fit_to_work(member: Member) -> hours.Today:
     access.require(member, Role.ANNOTATOR)
     if member.paused:
         raise NoWorkError("An admin has paused your work. Your labels so far are kept.")
     if member.study.training_required and member.qualification == Member.Qualification.PENDING:
         raise UntrainedError("This study asks you to pass its training rounds before you label.")
-    hours.require_time_left(member)
+    return hours.require_time_left(member)
 
 
 def new_to(member: Member) -> Q:

@@ -4,12 +4,13 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.domain import access, hours, settling
 from annotation.domain.errors import NotFoundError
 from annotation.domain.queue import eligibility, serving, visits
-from annotation.models import Bar, Lease, Member, Pair, Role
+from annotation.models import Bar, Lease, Member, Role
 from annotation.models.prepared import Prepared, Slot
 
 
@@ -17,17 +18,17 @@ from annotation.models.prepared import Prepared, Slot
 def next_lease(member: Member) -> Lease | None:
     """The pair that the annotator holds, or else their next one. None if there is none."""
     member = access.lock(member)
-    eligibility.require_fit_to_work(member)
-    if lease := _find_work(member):
+    day = eligibility.require_fit_to_work(member)
+    lease = _find_work(member)
+    if lease and not day.is_up_to_date:
         hours.note_activity(member)
     return lease
 
 
 def _find_work(member: Member) -> Lease | None:
-    for held in _held(member):
-        if _renew(member, held):
-            return held
-    for latest in _latest(member):
+    if latest := _held_or_latest.first(member):
+        if latest.state == Lease.State.HELD and _renew(member, latest):
+            return latest
         if lease := serving.serve(member, latest.visit, beside=latest.pair.review_pair_id):
             return lease
     for visit in visits.proposals(member):
@@ -37,14 +38,10 @@ def _find_work(member: Member) -> Lease | None:
 
 
 @Prepared
-def _held(member: Slot) -> QuerySet[Lease]:
-    return Lease.objects.filter(member=member, state=Lease.State.HELD)
-
-
-@Prepared
-def _latest(member: Slot) -> QuerySet[Lease]:
-    leases = Lease.objects.filter(member=member).select_related("visit", "pair")
-    return leases.only("visit", "pair__review_pair").order_by("-served_at")[:1]
+def _held_or_latest(member: Slot) -> QuerySet[Lease]:
+    own = Lease.objects.filter(member=member).values("pk")
+    wanted = Coalesce(own.filter(state=Lease.State.HELD), own.order_by("-served_at")[:1])
+    return Lease.objects.filter(pk=wanted).select_related("visit", "pair")
 
 
 def leases_of(member: Member) -> QuerySet[Lease]:
@@ -60,29 +57,28 @@ def unbarred(member: Member) -> QuerySet[Lease]:
 
 
 def find_lease(member: Member, token: UUID) -> Lease:
+    return _find(member, token, lock=False)
+
+
+def lock_lease(member: Member, token: UUID) -> Lease:
+    """Find a lease, holding the rows of its member and its pair."""
+    return _find(access.lock(member), token, lock=True)
+
+
+def _find(member: Member, token: UUID, *, lock: bool) -> Lease:
     access.require(member, Role.ANNOTATOR)
-    lease = _by_token.first(member, token)
-    if lease is None:
+    lease = _by_token.first(token, lock=lock)
+    if lease is None or lease.member_id != member.pk:
         raise NotFoundError("That pair was not served to you, or is no longer open to you.")
     lease.member = member
     return lease
 
 
 @Prepared
-def _by_token(member: Slot, token: Slot) -> QuerySet[Lease]:
-    return unbarred(member).filter(token=token)
-
-
-def lock_lease(member: Member, token: UUID) -> Lease:
-    """Find a lease, holding the rows of its member and its pair."""
-    lease = find_lease(access.lock(member), token)
-    (lease.pair,) = _locked_pair(lease.pair_id)
-    return lease
-
-
-@Prepared
-def _locked_pair(pair: Slot) -> QuerySet[Pair]:
-    return Pair.objects.select_for_update(no_key=True).filter(pk=pair)
+def _by_token(token: Slot, *, lock: bool) -> QuerySet[Lease]:
+    bar = Bar.objects.filter(member=OuterRef("member"), paper=OuterRef("pair__paper"))
+    found = Lease.objects.filter(~Exists(bar), token=token).select_related("pair")
+    return found.select_for_update(no_key=True, of=["pair"]) if lock else found
 
 
 def hold_again(lease: Lease) -> None:

@@ -6,7 +6,7 @@ from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
 from annotation.domain.queue import eligibility, visits
-from annotation.models import Lease, Member, Pair, Paper, TrainedModel, Visit
+from annotation.models import Lease, Member, Pair, TrainedModel, Visit, writing
 from annotation.models.prepared import Prepared, Slot
 
 PAPER, REVIEWS, DECISION = 1, 2, 3
@@ -15,12 +15,12 @@ PAPER, REVIEWS, DECISION = 1, 2, 3
 def serve(member: Member, visit: Visit, *, beside: int | None) -> Lease | None:
     """Lease the visit's best pair, keeping to the review pair `beside` while that lasts."""
     shape = {"check": visit.kind == Visit.Kind.CHECK, "whole": visit.whole}
-    full: list[Pair] = []
+    full: list[int] = []
     # A lease committed while that query ran was invisible to it, so count again under the lock.
-    while pair := _best.first(member, visit.paper_id, beside or 0, timezone.now(), *full, **shape):
+    while pair := _best.first(member, visit.paper_id, beside or 0, timezone.now(), full, **shape):
         if pair.gold or eligibility.has_room(pair, member):
             return _lease(member, visit, pair)
-        full.append(pair)
+        full.append(pair.pk)
     return None
 
 
@@ -30,7 +30,7 @@ def expiry(member: Member) -> datetime:
 
 @Prepared
 def _best(
-    member: Slot, paper: Slot, beside: Slot, now: Slot, *full: Slot, check: bool, whole: bool
+    member: Slot, paper: Slot, beside: Slot, now: Slot, full: Slot, *, check: bool, whole: bool
 ) -> QuerySet[Pair]:
     wanted = eligibility.with_room(now)
     same_reviews = Case(When(review_pair=beside, then=0), default=1)
@@ -41,15 +41,14 @@ def _best(
         order = [Case(When(votes__gt=0, then=0), default=1), same_reviews, "-priority", "id"]
         if not whole:
             wanted &= Q(useful=True) | Q(votes__gt=0)
-    others = [~Q(pk=pair) for pair in full]
-    pairs = Pair.objects.filter(wanted, eligibility.new_to(member), *others, paper=paper)
-    return pairs.select_for_update(no_key=True, skip_locked=True).order_by(*order)[:1]
+    pairs = Pair.objects.filter(wanted, eligibility.new_to(member), ~Q(pk__in=full), paper=paper)
+    locked = pairs.select_for_update(no_key=True, skip_locked=True, of=["self"])
+    return locked.select_related("paper").order_by(*order)[:1]
 
 
 def _lease(member: Member, visit: Visit, pair: Pair) -> Lease:
     if visit.pk is None:
-        visit.save()
-    (pair.paper,) = _paper(pair.paper_id)
+        writing.insert(visit)
     earlier = _earlier(member, pair.paper_id)
     strategy, model = _chooser(member, pair)
     lease = Lease(
@@ -65,7 +64,7 @@ def _lease(member: Member, visit: Visit, pair: Pair) -> Lease:
         chosen_by_id=model,
     )
     if lease.pk is None:
-        lease.save()
+        writing.insert(lease)
     else:
         lease.save(update_fields=_SERVING)
         lease.refresh_from_db(fields=["token"])
@@ -73,11 +72,6 @@ def _lease(member: Member, visit: Visit, pair: Pair) -> Lease:
 
 
 _SERVING = ("visit", "state", "step", "served_at", "expires_at", "strategy", "chosen_by")
-
-
-@Prepared
-def _paper(paper: Slot) -> QuerySet[Paper]:
-    return Paper.objects.filter(pk=paper)
 
 
 @Prepared

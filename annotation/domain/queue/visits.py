@@ -47,11 +47,10 @@ def proposals(member: Member) -> Iterator[Visit]:
 
 def _best_of(member: Member, avoided: list[int], *, slice_first: bool) -> Iterator[Visit]:
     for held_out in (None, slice_first, not slice_first):
-        shape = {"colleagues": len(avoided), "held_out": held_out}
         lost: list[int] = []
         while len(lost) < _TRIES and (
             found := _best_pair.first(
-                member.study, member, timezone.now(), *avoided, *lost, **shape
+                member.study, member, timezone.now(), avoided, lost, held_out=held_out
             )
         ):
             paper, in_slice, useful, votes = found
@@ -66,22 +65,20 @@ def _best_of(member: Member, avoided: list[int], *, slice_first: bool) -> Iterat
 
 @Prepared
 def _best_pair(
-    study: Slot, member: Slot, now: Slot, *left_out: Slot, colleagues: int, held_out: bool | None
+    study: Slot, member: Slot, now: Slot, avoided: Slot, lost: Slot, *, held_out: bool | None
 ) -> QuerySet[Pair, tuple[int, bool, bool, int]]:
-    """The first pair on one side of the random slice, or with None, of those that are begun.
+    """The first new pair on one side of the random slice, or with None, the first begun one.
 
-    `left_out` holds the `colleagues` whose papers are avoided, and then the papers already tried.
+    It is in no paper that an `avoided` colleague has visited, nor in the `lost` papers.
     """
-    avoided, others = left_out[:colleagues], [~Q(paper=paper) for paper in left_out[colleagues:]]
-    pairs = Pair.objects.filter(with_room(now), new_to(member), *others, study=study)
-    if avoided:
-        theirs = Q.create([("member", colleague) for colleague in avoided], Q.OR)
-        pairs = pairs.filter(~Exists(Visit.objects.filter(theirs, paper=OuterRef("paper"))))
+    theirs = Exists(Visit.objects.filter(member__in=avoided, paper=OuterRef("paper")))
+    pairs = Pair.objects.filter(with_room(now), new_to(member), ~theirs, ~Q(paper__in=lost))
+    pairs = pairs.filter(study=study)
     if held_out is None:
         pairs = pairs.filter(votes__gt=0).order_by("needed", "id")
     else:
         # A bare `held_out=True` compiles to a form that SQLite cannot look up in an index.
-        pairs = pairs.filter(held_out__in=[held_out]).order_by("-priority")
+        pairs = pairs.filter(held_out__in=[held_out], votes=0).order_by("-priority")
     return pairs.values_list("paper", "held_out", "useful", "votes")[:1]
 
 

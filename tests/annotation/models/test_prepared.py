@@ -48,3 +48,21 @@ def test_each_shape_is_built_once_and_text_stays_a_value(study):
     assert keys.first("' OR ''='", most=2) is None
     assert len(keys("it's 100%s", most=5)) == 3
     assert built == [2, 5]
+
+
+def test_lists_of_any_length_share_one_statement(study):
+    ingest(study, paper("p", 4))
+    a, b, c, d = Pair.objects.order_by("id").values_list("pk", flat=True)
+    built = []
+
+    @Prepared
+    def between(wanted, unwanted):
+        built.append(unwanted == [])
+        pairs = Pair.objects.filter(~Q(pk__in=unwanted), pk__in=wanted)
+        return pairs.order_by("id").values_list("pk")
+
+    assert between([a, b, c], [b]) == [(a,), (c,)]
+    assert between([d, 2**62], [a, b, c]) == [(d,)]
+    assert between([a, b], []) == [(a,), (b,)]
+    assert between([], [a]) == []
+    assert built == [False, True, False]

@@ -45,7 +45,7 @@ def test_a_label_and_the_next_pair(clock, cast, busy, client_of):
         page = client.get("/studies/trial/label/").text
 
     # The third label ends a paper, and so another is chosen.
-    assert counts == [35, 35, 41]
+    assert counts == [30, 30, 36]
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's plans")
