@@ -34,7 +34,10 @@ class ForEditors(Endpoint):
     roles = visibility.ROLES
 
     def upload(self, upload: ReportUpload, status: int = 200) -> Response:
-        found = {"upload": upload, "progress": progress.measure(self.member, upload=upload.pk)}
+        so_far = progress.measure(self.member, upload=upload.pk)
+        if not so_far.busy:
+            upload = visibility.find_upload(self.member, upload.pk)
+        found = {"upload": upload, "progress": so_far}
         return Response(shapes.ReportUploadSerializer(found).data, status)
 
 

@@ -35,19 +35,26 @@ class Progress:
 
 
 def measure(member: Member, *, upload: int | None = None) -> Progress:
+    """Ask before reading what is to be shown, or a page may stop polling on the last but one state.
+
+    The worker goes on meanwhile, so each thing is counted before that which it turns into.
+    """
+    recent = member.study.jobs.filter(kind="report").order_by("-id")[:2]
+    earlier = list(recent.all())
     papers, uploads = visibility.papers_for(member), visibility.uploads_for(member)
     if upload is not None:
         papers, uploads = papers.filter(upload=upload), uploads.filter(pk=upload)
+    unread = uploads.filter(state=ReportUpload.State.UNREAD).count()
     counts = papers.aggregate(
         all=Count("pk"),
         left=Count("pk", filter=Q(waiting=True)),
         lost=Count("pk", filter=Q(failed=True)),
     )
-    unread = uploads.filter(state=ReportUpload.State.UNREAD).count()
-    latest = list(member.study.jobs.filter(kind="report").order_by("-id")[:2])
+    latest = list(recent.all())
     running = next((job for job in latest if job.state == Job.State.RUNNING), None)
     problem = ""
-    if (counts["left"] or unread) and not any(job.unfinished for job in latest):
+    is_idle = latest == earlier and not any(job.unfinished for job in (*earlier, *latest))
+    if (counts["left"] or unread) and is_idle:
         failure = latest[0].message if latest and latest[0].state == Job.State.FAILED else ""
         problem = failure or "Its job was cancelled."
     return Progress(

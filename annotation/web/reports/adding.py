@@ -113,6 +113,7 @@ def _upload_files(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_view(*visibility.ROLES, methods=GET_POST)
 def upload(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
+    so_far = progress.measure(member, upload=upload_id)
     found = visibility.find_upload(member, upload_id)
     form = MappingForm(request.POST if request.method == "POST" else None, found)
     if form.is_valid():
@@ -127,7 +128,7 @@ def upload(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse
         preview=found.preview,
         counts=dict(found.preview.get("counts", ())),
         form=form,
-        progress=progress.measure(member, upload=upload_id),
+        progress=so_far,
         kept_days=KEPT_FOR.days,
     )
 

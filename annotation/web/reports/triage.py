@@ -65,7 +65,7 @@ class Row:
 @study_view(*visibility.ROLES)
 def index(request: HttpRequest, member: Member) -> HttpResponse:
     form = FilterForm(request, member)
-    filters = form.filters()
+    filters, so_far = form.filters(), progress.measure(member)
     page = paginate(request, triage.ranked(member, filters), _PAGE_SIZE)
     found = triage.reports_on(member, page)
     scales = _scales(found)
@@ -84,7 +84,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         counts=triage.disputed(member, filters.venue),
         severe=triage.ranked(member, triage.Filters(venue=filters.venue, severity="high")).count(),
         by_aspect=[(name, ASPECT_NAMES[name], count) for name, count in by_aspect.items()],
-        progress=progress.measure(member),
+        progress=so_far,
         is_limited=visibility.is_limited(member),
     )
 
