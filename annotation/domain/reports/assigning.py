@@ -1,6 +1,7 @@
 """Who sees which reports: limits, assignments and conflicts of interest."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -15,6 +16,31 @@ from corpus.values import clean
 
 MOST_IDS = 10_000
 _NAMED = 5
+
+
+def ids_in(admin: Member, lines: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The ids that an admin typed, and those of them that no paper has yet.
+
+    An id may hold commas or spaces, so a line is split at them only if that gives a known id.
+    """
+    access.require(admin, Role.ADMIN)
+    known = {
+        *visibility.papers_for(admin).values_list("key", flat=True),
+        *access.papers_for(admin).values_list("key", flat=True),
+    }
+    ids: list[str] = []
+    for line in map(str.strip, lines):
+        splits = ([line], re.split(r"\s*[,;]\s*", line), re.split(r"[\s,;]+", line))
+        # "Paper 12" is no list, even if the study has a paper 12.
+        lists = (parts for parts in splits[:2] if known.intersection(parts))
+        ids += next(lists, splits[2] if known.issuperset(splits[2]) else [line])
+    ids = _checked_keys(ids)
+    return ids, [key for key in ids if key not in known]
+
+
+def named(keys: Sequence[str]) -> str:
+    more = f" and {len(keys) - _NAMED:,} more" if len(keys) > _NAMED else ""
+    return ", ".join(keys[:_NAMED]) + more
 
 
 def editors(admin: Member) -> QuerySet[Member]:
@@ -57,8 +83,7 @@ def assign(admin: Member, member_id: int, venue_id: int, keys: Iterable[str]) ->
     papers = visibility.papers_for(admin).filter(venue=venue)
     known, wanted = dict(papers.values_list("key", "pk")), _checked_keys(keys)
     if unknown := [key for key in wanted if key not in known]:
-        more = f" and {len(unknown) - _NAMED:,} more" if len(unknown) > _NAMED else ""
-        raise RuleError(f"{venue.name} has no paper {', '.join(unknown[:_NAMED])}{more}.")
+        raise RuleError(f"{venue.name} has no paper {named(unknown)}.")
     if wanted:
         set_limited(admin, member_id, limited=True)
     editor.assignments.filter(paper__in=papers).delete()

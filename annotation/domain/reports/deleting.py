@@ -17,6 +17,11 @@ def may_delete(member: Member, paper: ReportedPaper) -> bool:
     return member.is_admin or paper.added_by_id == member.pk
 
 
+def has_added_to(member: Member, venue: Venue) -> bool:
+    papers = visibility.papers_for(member).filter(venue=venue, added_by=member)
+    return papers.exists() or visibility.uploads_for(member).filter(venue=venue).exists()
+
+
 @transaction.atomic
 def delete_paper(member: Member, paper_id: int) -> None:
     paper = visibility.find_paper(member, paper_id)
@@ -40,10 +45,7 @@ def delete_venue(member: Member, venue_id: int) -> None:
     for batch in in_batches(list(papers.values_list("pk", flat=True)), _PAPERS_PER_WRITE):
         with short_write():
             _delete(ReportedPaper.objects.filter(pk__in=batch))
-    with transaction.atomic():
-        locked = Venue.objects.select_for_update().filter(pk=venue.pk).first()
-        if locked and not (locked.papers.exists() or locked.uploads.exists()):
-            locked.delete()
+    uploading.drop_if_empty(venue)
 
 
 def _delete(papers: QuerySet[ReportedPaper]) -> None:

@@ -18,7 +18,7 @@ from annotation.domain.importing import previewing
 from annotation.domain.reports import submitting, visibility
 from annotation.domain.uploads import KEPT_FOR, Options
 from annotation.models import Member
-from annotation.models.reports import ReportUpload
+from annotation.models.reports import ReportUpload, Venue
 from corpus import records
 from corpus.reading import read
 
@@ -77,7 +77,16 @@ def read_again(member: Member, upload_id: int, options: Options) -> ReportUpload
 
 def discard(member: Member, upload_id: int) -> None:
     """Delete an upload and its files. The papers that were read from it stay."""
-    erase(visibility.find_upload(member, upload_id))
+    upload = visibility.find_upload(member, upload_id)
+    erase(upload)
+    drop_if_empty(upload.venue)
+
+
+@transaction.atomic
+def drop_if_empty(venue: Venue) -> None:
+    locked = Venue.objects.select_for_update().filter(pk=venue.pk).first()
+    if locked and not (locked.papers.exists() or locked.uploads.exists()):
+        locked.delete()
 
 
 def erase(upload: ReportUpload) -> None:

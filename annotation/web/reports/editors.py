@@ -15,6 +15,8 @@ from annotation.models import Member, Role
 from annotation.web.pages import GET_POST, POST, go_to, show, study_view
 from annotation.web.refusals import shown_on
 
+_NOT_HERE = "No paper here has the id {}. If that is no slip, the bar will hold when it arrives."
+
 
 class IdsForm(forms.Form):
     ids = forms.CharField(
@@ -61,15 +63,19 @@ def editor(request: HttpRequest, admin: Member, member_id: int) -> HttpResponse:
         by_venue.append((venue, len(keys), form))
         if form.is_valid():
             with shown_on(form):
-                assigning.assign(admin, member_id, venue.pk, form.cleaned_data["ids"])
+                ids, _ = assigning.ids_in(admin, form.cleaned_data["ids"])
+                assigning.assign(admin, member_id, venue.pk, ids)
                 messages.success(request, f"The assignments in {venue.name} are saved.")
                 return go_to(request, admin, "editor", member_id)
     barring = ConflictsForm(**sent("conflicts"))
     if barring.is_valid():
         with shown_on(barring):
             given = barring.cleaned_data
-            assigning.bar(admin, member_id, given["ids"], reason=given["reason"])
+            ids, unknown = assigning.ids_in(admin, given["ids"])
+            assigning.bar(admin, member_id, ids, reason=given["reason"])
             messages.success(request, f"{person.name} is barred from those papers.")
+            if unknown:
+                messages.warning(request, _NOT_HERE.format(assigning.named(unknown)))
             return go_to(request, admin, "editor", member_id)
     return show(
         request,

@@ -33,3 +33,9 @@ class Shown:
     @property
     def key(self) -> str:
         return stored.finding_key(self.row.findings[0])
+
+    @property
+    def was_judged_on_others(self) -> bool:
+        """Whether the verdict was given on comments that a revision has since replaced."""
+        judged = self.row.judged
+        return bool(judged) and stored.finding_key(judged) != self.key

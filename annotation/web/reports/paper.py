@@ -39,6 +39,7 @@ def report(request: HttpRequest, member: Member, paper_id: int) -> HttpResponse:
         "reports/paper.html",
         advice=ADVICE,
         paper=paper,
+        then=triage.following(member, paper_id, FilterForm(request, member).filters()) or 0,
         report=found.report,
         findings=[Shown.of(row) for row in found.disagreements],
         gone=[Shown.of(row) for row in found.gone],
@@ -54,7 +55,16 @@ def report(request: HttpRequest, member: Member, paper_id: int) -> HttpResponse:
 
 @study_view(*visibility.ROLES)
 def following(request: HttpRequest, member: Member, paper_id: int) -> HttpResponse:
-    if found := triage.following(member, paper_id, FilterForm(request, member).filters()):
+    """`then` is the paper that came next when this one was opened: marks have moved it since."""
+    request.GET = query = request.GET.copy()  # type: ignore[assignment]
+    then = query.pop("then", [""])[-1]
+    if then.isdecimal() and visibility.papers_for(member).filter(pk=then[:18]).exists():
+        found: int | None = int(then[:18])
+    elif then == "0":
+        found = None
+    else:
+        found = triage.following(member, paper_id, FilterForm(request, member).filters())
+    if found:
         return go_to(request, member, "report", found, keep_query=True)
     messages.success(request, "That was the last paper in the table.")
     return go_to(request, member, "reports", keep_query=True)

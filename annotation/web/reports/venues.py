@@ -18,6 +18,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
             "venue": venue,
             "papers": papers.filter(venue=venue).count(),
             "disputed": triage.disputed(member, venue.pk)[0],
+            "may_delete": member.is_admin or deleting.has_added_to(member, venue),
             "job": opting_in.latest_job(venue) if member.is_admin else None,
         }
         for venue in visibility.venues_for(member)

@@ -1,9 +1,14 @@
+import html
+import itertools
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
-from annotation.domain.reports import stored, triage
+from annotation.domain.reports import assigning, deleting, marking, stored, triage, uploading
 from modeling.report import ADVICE
-from tests.reports import CLEAR, MUDDLED, NOVEL, OLD, keys_for, reviewed, send
+from tests.reports import CLEAR, MUDDLED, NOVEL, OLD, file_of, keys_for, reviewed, send
 
 REPORTS = "/studies/trial/reports/"
 
@@ -104,3 +109,90 @@ def test_an_admin_assigns_and_bars_by_pasting_ids(cast, client_of, work):
 
     assert keys_for(cast.editor) == ["a"]
     assert "A colleague" in client.get(address).text
+
+
+def test_next_paper_skips_none_when_marks_move_this_one_down(cast, client_of, work):
+    client = client_of(cast.editor)
+    second = send(cast.editor, work, reviewed("second", NOVEL, OLD))
+    first = send(cast.editor, work, reviewed("first"))
+
+    def next_link(found):
+        page = client.get(f"{REPORTS}{found.paper.pk}/?order=").text
+        return html.unescape(re.search(r'href="([^"]+)" data-key="]"', page)[1])
+
+    onward, last = next_link(first), next_link(second)
+    for row in first.disagreements:
+        marking.mark(cast.editor, row.pk, verdict="dismissed")
+
+    assert client.get(onward).url == f"{REPORTS}{second.paper.pk}/?order="
+    assert client.get(last).url == f"{REPORTS}?order="
+    assigning.step_back(cast.editor, second.paper.pk)
+    assert client.get(onward).url == f"{REPORTS}?order="
+
+
+@pytest.mark.parametrize(("address", "end"), [("add/{}/", "reports are ready"), ("", "On late")])
+def test_a_page_polls_until_it_shows_the_end_whenever_the_worker_finishes(
+    cast, client_of, work, address, end
+):
+    client, left = client_of(cast.editor), 0
+
+    def overtake(execute, *query):
+        nonlocal left
+        if (left := left - 1) == 0:
+            work()
+        return execute(*query)
+
+    for moment in itertools.count(1):
+        made = uploading.receive(cast.editor, [file_of(reviewed("late"))], venue="Tides")
+        left = moment
+        with connection.execute_wrapper(overtake):
+            page = client.get(REPORTS + address.format(made.pk)).text
+        assert "The analysis stopped" not in page
+        assert 'hx-trigger="every' in page or end in page
+        if left > 0:
+            break
+        deleting.delete_venue(cast.editor, made.venue_id)
+
+
+@pytest.mark.parametrize(
+    ("typed", "barred", "unknown"),
+    [
+        ("a, b;c", ["a", "b", "c"], ""),
+        ("a b", ["a", "b"], ""),
+        ("a, typo", ["a", "typo"], "typo"),
+        ("a, Smith\r\nPaper a", ["Paper a", "a, Smith"], "Paper a"),
+        ("later, one", ["later, one"], "later, one"),
+    ],
+)
+def test_conflicts_typed_on_one_line_hold_and_unknown_ids_are_named(
+    cast, client_of, work, typed, barred, unknown
+):
+    send(cast.admin, work, *map(reviewed, ["a", "b", "c", "a, Smith"]))
+    address = f"{REPORTS}editors/{cast.editor.pk}/"
+
+    page = client_of(cast.admin).post(address, {"conflicts-ids": typed}, follow=True).text
+
+    assert sorted(cast.editor.report_bars.values_list("key", flat=True)) == barred
+    assert "".join(re.findall(r"No paper here has the id (.*?)\. If", page)) == unknown
+
+
+def test_the_venues_page_offers_only_what_can_be_done(cast, client_of, work):
+    send(cast.admin, work, reviewed("a"))
+    mistake = uploading.receive(cast.editor, [file_of()], venue="Mistyped")
+    assert client_of(cast.editor).get(f"{REPORTS}venues/").text.count("Delete yours") == 1
+
+    uploading.discard(cast.editor, mistake.pk)
+
+    assert "Mistyped" not in client_of(cast.admin).get(f"{REPORTS}venues/").text
+
+
+def test_a_verdict_says_so_once_a_revision_has_changed_its_comments(cast, client_of, work):
+    client, found = client_of(cast.editor), send(cast.editor, work, reviewed("a"))
+    address, notice = f"{REPORTS}{found.paper.pk}/", "Dismissed before a revision"
+    for row in found.disagreements:
+        marking.mark(cast.editor, row.pk, verdict="dismissed")
+    assert notice not in client.get(address).text
+
+    send(cast.editor, work, reviewed("a", f"{CLEAR} {NOVEL}", f"{OLD} The writing is muddled."))
+
+    assert client.get(address).text.count(notice) == 1
