@@ -76,8 +76,12 @@ def run_batches(
     tokenizer: Any,
     device: str,
     progress: Progress | None = None,
+    skips_padding: bool = False,
 ) -> list[np.ndarray]:
-    """Return `forward`'s float32 row for each piece. Batches shrink when memory runs out."""
+    """Return `forward`'s float32 row for each piece. Batches shrink when memory runs out.
+
+    `skips_padding` says that `forward` spends no time on padding, so any lengths may share a batch.
+    """
     kind = torch.device(device).type
     lengths = [len(piece["input_ids"]) for piece in pieces]
     # Longest first, so that a lack of memory shows at once. Ties go by content, so that the
@@ -87,8 +91,13 @@ def run_batches(
     budget = _TOKENS_PER_BATCH[kind]
     while (done := len(results)) < len(order):
         width = max(lengths[order[done]], 1)
-        shortest = width * (1 - _MOST_PADDING[kind]) - 2
-        chosen = [i for i in order[done : done + max(budget // width, 1)] if lengths[i] >= shortest]
+        if skips_padding:
+            totals = np.cumsum([lengths[i] for i in order[done : done + budget]])
+            chosen = order[done : done + max(np.count_nonzero(totals <= budget), 1)]
+        else:
+            shortest = width * (1 - _MOST_PADDING[kind]) - 2
+            rows = order[done : done + max(budget // width, 1)]
+            chosen = [i for i in rows if lengths[i] >= shortest]
         try:
             with torch.inference_mode():
                 batch = pad([pieces[i] for i in chosen], tokenizer=tokenizer, device=device)
@@ -98,7 +107,7 @@ def run_batches(
                 raise
             if len(chosen) == 1:
                 raise ModelError(_NO_MEMORY) from error
-            budget = len(chosen) * width // 2
+            budget = min(budget, len(chosen) * width) // 2
         if progress:
             progress(len(results), len(order))
     return [results[i] for i in range(len(pieces))]

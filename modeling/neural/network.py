@@ -12,6 +12,7 @@ from modeling.neural.batching import Batch, Progress, computing_in, move, run_ba
 from modeling.neural.pieces import Piece
 from modeling.neural.pretrained import load_pretrained, token_limit
 from modeling.neural.speedups import trim_relative_positions, use_int8
+from modeling.neural.unpadded import UnpaddedDeberta, can_unpad
 from modeling.settings import Settings
 
 # A piece may mark the tokens that the head should look at. The encoder sees them all.
@@ -37,11 +38,15 @@ class Network(nn.Module):
             self.encoder.requires_grad_(False)
         self.has_own_encoder = bool(settings.learning_rate and not settings.adapter_rank)
         self._precision: torch.dtype | None = None
+        self._unpadded: UnpaddedDeberta | None = None
 
     def forward(self, batch: Batch) -> torch.Tensor:
         inputs = {name: values for name, values in batch.items() if name != FOCUS}
-        with computing_in(self._precision):
-            states = self.encoder(**inputs).last_hidden_state
+        if self._unpadded:
+            states = self._unpadded(batch["input_ids"], batch["attention_mask"])
+        else:
+            with computing_in(self._precision):
+                states = self.encoder(**inputs).last_hidden_state
         logits: torch.Tensor = self.head(states.float(), batch.get(FOCUS, batch["attention_mask"]))
         return logits
 
@@ -60,6 +65,8 @@ class Network(nn.Module):
         self.device = device
         move(self.requires_grad_(False).eval(), device)
         self._precision = torch.float16 if device.startswith("cuda") and not exact else None
+        if device == "cpu" and can_unpad(self.encoder):
+            self._unpadded = UnpaddedDeberta(self.encoder)
         if device == "cpu" and not exact:
             use_int8(self.encoder)
 
@@ -67,7 +74,12 @@ class Network(nn.Module):
         """The head's output for each piece."""
         self.eval()
         return run_batches(
-            self, pieces, tokenizer=self.tokenizer, device=self.device, progress=progress
+            self,
+            pieces,
+            tokenizer=self.tokenizer,
+            device=self.device,
+            progress=progress,
+            skips_padding=self._unpadded is not None,
         )
 
     def learned(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from modeling.neural.batching import run_batches
 from modeling.neural.pieces import split_texts, tokenise
 from modeling.neural.pretrained import load_pretrained
 from modeling.neural.speedups import trim_relative_positions
+from modeling.neural.unpadded import UnpaddedDeberta, can_unpad
 from tests.modeling.models import invented
 
 
@@ -81,7 +82,8 @@ def test_a_model_that_cannot_be_had_is_named(monkeypatch):
         Encoder("./nothing")
 
 
-def test_batches_shrink_until_they_fit_in_memory(tokenizer):
+@pytest.mark.parametrize("skips_padding", [False, True])
+def test_batches_shrink_until_they_fit_in_memory(tokenizer, skips_padding):
     def device_with_room_for(rows):
         def forward(batch):
             if len(batch["input_ids"]) > rows:
@@ -91,24 +93,54 @@ def test_batches_shrink_until_they_fit_in_memory(tokenizer):
         return forward
 
     pieces = tokenise(tokenizer, list(itertools.islice(itertools.cycle(invented.WORDS), 50)))
-    found = run_batches(device_with_room_for(3), pieces, tokenizer=tokenizer, device="cpu")
+    how = {"tokenizer": tokenizer, "device": "cpu", "skips_padding": skips_padding}
+    found = run_batches(device_with_room_for(3), pieces, **how)
     assert found == [piece["input_ids"][1] for piece in pieces]
     with pytest.raises(ModelError, match="too little free memory"):
-        run_batches(device_with_room_for(0), pieces, tokenizer=tokenizer, device="cpu")
+        run_batches(device_with_room_for(0), pieces, **how)
+
+
+def deberta(folder, **changes):
+    shape = {
+        "relative_attention": True,
+        "position_buckets": 16,
+        "pos_att_type": ["p2c", "c2p"],
+        "share_att_key": True,
+        "position_biased_input": False,
+        "num_hidden_layers": 2,
+        "initializer_range": 0.3,
+    }
+    return load_pretrained(invented.save_tiny_model(folder, "DebertaV2", **shape | changes))[1]
+
+
+@pytest.mark.parametrize("lengths", [[1], [60, 45, 44, 12, 9, 2], [3, 40, 39, 64, 3]])
+def test_deberta_without_padding_gives_the_same_answers(tmp_path, lengths):
+    model = deberta(tmp_path).requires_grad_(False)
+    mask = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).long()
+    tokens = torch.randint(1, 20, mask.shape, generator=torch.Generator().manual_seed(0)) * mask
+
+    assert can_unpad(model)
+    expected = model(tokens, mask).last_hidden_state * mask[..., None]
+    torch.testing.assert_close(UnpaddedDeberta(model)(tokens, mask), expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"position_biased_input": True},
+        {"conv_kernel_size": 3},
+        {"type_vocab_size": 2},
+        {"share_att_key": False},
+        {"pos_att_type": ["c2p"]},
+    ],
+)
+def test_other_kinds_of_deberta_keep_their_padding(tmp_path, change):
+    assert not can_unpad(deberta(tmp_path, **change))
 
 
 @pytest.mark.parametrize("length", [3, 12, 40])
 def test_trimming_debertas_positions_changes_no_answer(tmp_path, length):
-    folder = invented.save_tiny_model(
-        tmp_path,
-        "DebertaV2",
-        relative_attention=True,
-        position_buckets=16,
-        pos_att_type=["p2c", "c2p"],
-        share_att_key=True,
-        initializer_range=0.3,
-    )
-    _, model = load_pretrained(folder)
+    model = deberta(tmp_path)
     tokens = torch.arange(length)[None] % 20
     expected = model(tokens).last_hidden_state
     trim_relative_positions(model)
