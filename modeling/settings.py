@@ -75,10 +75,12 @@ class ClassifierSettings(Settings):
 
     show_aspect: bool = True  # Whether the model is told the pair's aspect.
     fast_share: float = 0  # The fast learner's share of the answer. It takes no part in training.
+    fast_lead: float = 0  # How far the network's logit may exceed that learner's. Zero: no limit.
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._fraction("fast_share")
+        self._at_least(0, "fast_lead")
 
 
 _PAPER_TAGGER = TaggerSettings(

@@ -14,11 +14,11 @@ STARTERS = Path(__file__).parent / "starters"
 class Features:
     """`key` changes whenever the vectors would. `device_name` says where the encoder runs."""
 
-    def __init__(self, name: str | None, device: str | None = None) -> None:
+    def __init__(self, name: str | None, device: str | None = None, *, exact: bool = True) -> None:
         # Late, so that working on cached vectors never pays for importing torch.
         from modeling.encoder import DEFAULT_ENCODER, Encoder
 
-        self._encoder = Encoder(name or DEFAULT_ENCODER, device=device)
+        self._encoder = Encoder(name or DEFAULT_ENCODER, device=device, exact=exact)
         self.key: str = f"{self._encoder.key[:24]}-{LAYOUT}"
         self.device_name: str = self._encoder.device_name
 
@@ -40,6 +40,11 @@ class Features:
         return self._encoder.encode(VERDICT_TEXTS)
 
 
-def load_features(name: str | None = None, *, device: str | None = None) -> Features:
-    """The default features, or those of any Hugging Face encoder, by name or folder."""
-    return Features(name, device)
+def load_features(
+    name: str | None = None, *, device: str | None = None, exact: bool = True
+) -> Features:
+    """The default features, or those of any Hugging Face encoder, by name or folder.
+
+    Unless `exact`, a CPU computes them in int8: near enough to score with, but not to cache.
+    """
+    return Features(name, device, exact=exact)

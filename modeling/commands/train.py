@@ -35,6 +35,7 @@ _HELP = {
     "context": "tagger: none, heading or neighbours",
     "show_aspect": "classifier: tell the model each pair's aspect",
     "fast_share": "classifier: the share of the answer that the fast learner's starter gives",
+    "fast_lead": "classifier: how far its logit may exceed the fast learner's; 0 sets no limit",
 }
 
 

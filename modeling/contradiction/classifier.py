@@ -31,7 +31,7 @@ class Verdict:
 class Classifier:
     """Get one from `load_classifier`. It reads a pair's comments, sentiments and aspect."""
 
-    def __init__(self, network: Network, card: Card) -> None:
+    def __init__(self, network: Network, card: Card, *, exact: bool = True) -> None:
         self.card = card
         self.device_name = describe_device(network.device)
         self._network = network
@@ -39,8 +39,9 @@ class Classifier:
         self._calibration = saved_calibration(card, "contradiction")
         self.threshold = self._calibration.threshold
         self._blend = None
-        if share := self._settings.fast_share:
-            self._blend = Blend(share, saved_calibration(card, "network"), device=network.device)
+        if self._settings.fast_share:
+            alone = saved_calibration(card, "network")
+            self._blend = Blend(self._settings, alone, device=network.device, exact=exact)
 
     def predict(self, pairs: Sequence[Pair], *, progress: Progress | None = None) -> list[Verdict]:
         """A verdict for each pair, the same whichever of its comments comes first."""
@@ -54,6 +55,15 @@ class Classifier:
                 self._calibration.apply(logits[:, 0]).tolist(), levels, strict=True
             )
         ]
+
+    def ceilings(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """The highest probability that `predict` could give each pair, for far less work.
+
+        Only a classifier with a `fast_lead` can promise less than 1.
+        """
+        if not (self._blend and self._settings.fast_lead):
+            return np.ones(len(pairs))
+        return self._calibration.apply(self._blend.ceilings(pairs))
 
     def probabilities(
         self, pairs: Sequence[Pair], *, progress: Progress | None = None
@@ -71,4 +81,4 @@ def load_classifier(
     device = choose_device(device)
     network = load_network(path, saved_settings(card, ClassifierSettings), PairHead)
     network.prepare_inference(device, exact=exact)
-    return Classifier(network, card)
+    return Classifier(network, card, exact=exact)

@@ -103,7 +103,7 @@ def _calibrate(
     parts = {}
     if settings.fast_share:
         parts["network"] = asdict(whole)
-        logits = Blend(settings.fast_share, whole, device=network.device).apply(logits, held_out)
+        logits = Blend(settings, whole, device=network.device).apply(logits, held_out)
         whole = calibrate(logits[:, 0], truth, macro=True)
     parts |= {"contradiction": asdict(whole), "severity": fit_severity(labelled, logits, whole)}
     probabilities = whole.apply(logits[:, 0])

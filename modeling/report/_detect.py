@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from corpus.records import ASPECTS, Pair, Paper, Review
 from modeling.report._groups import grouped, without_repeats
@@ -35,6 +35,13 @@ class Judges(Protocol):
     threshold: float
 
     def predict(self, pairs: Sequence[Pair]) -> Sequence["Verdict"]: ...
+
+
+@runtime_checkable
+class Bounds(Protocol):
+    """A classifier that can say cheaply how likely each pair is at most."""
+
+    def ceilings(self, pairs: Sequence[Pair]) -> Iterable[float]: ...
 
 
 def detect(
@@ -81,7 +88,8 @@ def _report(paper: Paper, tagger: Tags, classifier: Judges, top: int | None) -> 
     else:
         # The classifier can only lower a probability, so no pair below this could be flagged.
         candidates = shortlist(paper, sentences, least=_threshold(classifier))
-        findings = [f for f in _judged(paper, candidates, classifier) if f.flagged]
+        judged = _judged(paper, candidates, classifier, least=_threshold(classifier))
+        findings = [finding for finding in judged if finding.flagged]
     findings.sort(key=lambda finding: -finding.probability)
     outlines = tuple(
         ReviewOutline(status, review.id, review.score, _stances(index, own, findings))
@@ -103,12 +111,18 @@ def _likeliest(
         some = [c for c in candidates[start : start + _PAIRS_AT_ONCE] if c.tagged > to_beat]
         if not some:
             break
-        found = [*best, *_judged(paper, some, classifier)]
+        found = [*best, *_judged(paper, some, classifier, least=to_beat)]
         best = without_repeats(sorted(found, key=lambda finding: -finding.probability))[:top]
     return best
 
 
-def _judged(paper: Paper, candidates: Sequence[Candidate], classifier: Judges) -> list[Finding]:
+def _judged(
+    paper: Paper, candidates: Sequence[Candidate], classifier: Judges, *, least: float
+) -> list[Finding]:
+    """Findings on the candidates, but for those that are known to fall short of `least`."""
+    if isinstance(classifier, Bounds):
+        ceilings = classifier.ceilings([c.pair(paper.id) for c in candidates])
+        candidates = [c for c, p in zip(candidates, ceilings, strict=True) if c.tagged * p >= least]
     verdicts = classifier.predict([c.pair(paper.id) for c in candidates]) if candidates else ()
     findings = []
     for c, verdict in zip(candidates, verdicts, strict=True):

@@ -71,6 +71,7 @@ class Recipe:
         learning_rate=9e-4,
         patience=0,
         fast_share=0.3,
+        fast_lead=2.0,
     )
 
     def tagger(self, output: Path) -> Card:

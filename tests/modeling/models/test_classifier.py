@@ -67,9 +67,10 @@ def test_every_part_of_a_long_comment_meets_every_part_of_the_other(base):
 
 
 @pytest.mark.model
-def test_the_fast_learner_has_its_share_of_the_answer(base, tmp_path):
+@pytest.mark.parametrize("lead", [0, 0.1])
+def test_the_fast_learner_has_its_share_of_the_answer_and_may_limit_it(base, tmp_path, lead):
     pairs = invented.pairs()
-    settings = invented.classifier_settings(base, epochs=2, fast_share=0.25)
+    settings = invented.classifier_settings(base, epochs=2, fast_share=0.25, fast_lead=lead)
     card = train_classifier(pairs, pairs, settings=settings, output=tmp_path)
     blended = load_classifier(tmp_path, exact=True)
     alone = replace(
@@ -83,11 +84,13 @@ def test_the_fast_learner_has_its_share_of_the_answer(base, tmp_path):
     own = load_classifier(tmp_path, exact=True).probabilities(pairs)
 
     expected = saved_calibration(card, "contradiction").apply(
-        0.75 * logit(own) + 0.25 * logit(fast)
+        0.75 * np.minimum(logit(own), logit(fast) + (lead or np.inf)) + 0.25 * logit(fast)
     )
+    room = blended.ceilings(pairs) - blended.probabilities(pairs)
+    assert (room.min() == 0) if lead else (room.min() > 0)
     np.testing.assert_allclose(blended.probabilities(pairs), expected, atol=1e-4)
     assert blended.predict(list(map(invented.swapped, pairs))) == blended.predict(pairs)
-    assert blended.predict([]) == []
+    assert blended.predict([]) == list(blended.ceilings([])) == []
 
 
 def test_votes_on_one_pair_make_a_soft_label():

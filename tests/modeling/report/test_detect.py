@@ -92,6 +92,28 @@ def test_top_finds_what_scoring_every_candidate_would_with_less_work(seed):
     assert len(quick.asked) < len(thorough.asked) / 4
 
 
+@pytest.mark.parametrize("top", [None, 1])
+def test_a_pair_whose_ceiling_is_too_low_is_not_read(top):
+    class Bounded(Classifier):
+        def ceilings(self, pairs):
+            return [self.said(pair) for pair in pairs]
+
+    def said(pair):
+        return 0.9 if "vague" in pair.premise else 0.2
+
+    details = {f"Word {n} is odd.": {"clarity_negative": 0.44} for n in range(40)}
+    texts, tagger = ("It is clear.", " ".join(["It is vague.", *details])), TAGGER.said | details
+    quick, thorough = Bounded(said), Classifier(said)
+
+    one, other = (
+        report_on(*texts, tagger=Tagger(tagger), classifier=c, top=top) for c in (quick, thorough)
+    )
+
+    assert one == other
+    assert [finding.probability for finding in one.contradictions] == [0.405]
+    assert len(quick.asked) <= 8 < len(thorough.asked)
+
+
 def test_a_review_neither_contradicts_itself_nor_counts_twice():
     assert report_on("It is clear. It is vague.", "It is fine.").contradictions == ()
     assert len(report_on("It is clear. It is clear.", "It is vague.").contradictions) == 1
