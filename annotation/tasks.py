@@ -1,16 +1,14 @@
 """The worker's door."""
 
-import os
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from typing import Any
 
 from celery import shared_task, signals
+from django.utils.module_loading import import_string
 
 from annotation.domain import jobs, patrol, working
 
 _while_running = ExitStack()
-_NICENESS = 10
 
 
 @shared_task(name="annotation.work")
@@ -30,11 +28,11 @@ def start_patrol(sender: Any, **kwargs: Any) -> None:
     go_round()
 
 
-@signals.worker_ready.connect
+@signals.worker_shutting_down.connect
+def leave(**kwargs: Any) -> None:
+    working.leave()
+
+
 def give_way_to_pages(**kwargs: Any) -> None:
-    """On a machine that also serves pages, a worker takes the processor time that they leave."""
-    os.nice(_NICENESS)
-    if os.getsid(0) == os.getpid():
-        # Linux may share time between sessions first, and a supervised worker leads its own.
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+    """Only for programs written against release 0.1.0, which had it here."""
+    import_string("lockhorn.processes.give_way_to_pages")()

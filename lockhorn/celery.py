@@ -2,13 +2,16 @@
 
 import os
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
+
+from lockhorn import processes
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lockhorn.settings")
 
 app = Celery("lockhorn", include=["annotation.tasks"])
 app.set_default()
+signals.worker_ready.connect(processes.give_way_to_pages)
 app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,

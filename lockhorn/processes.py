@@ -6,13 +6,16 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from lockhorn import supervisor
 from lockhorn.supervisor import Service
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_NICENESS = 10
 
 
 def leave_on_signals() -> None:
@@ -40,6 +43,15 @@ def worker(queue: str, number: int) -> Service:
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
     return Service(f"{queue} worker", command)
+
+
+def give_way_to_pages(**kwargs: Any) -> None:
+    """On a machine that also serves pages, a worker takes the processor time that they leave."""
+    os.nice(_NICENESS)
+    if os.getsid(0) == os.getpid():
+        # Linux may share time between sessions first, and a supervised worker leads its own.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 def keep_running(services: Sequence[Service], greeting: str, ready: Callable[[], bool]) -> None:

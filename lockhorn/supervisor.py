@@ -51,7 +51,7 @@ class Service:
 
 
 def stop(services: Sequence[Service]) -> None:
-    """Ask each to finish, then insist. A job that is cut short is requeued on the next start."""
+    """Ask each to finish, then insist. A worker gives back the job that it has."""
     processes = [service.process for service in services if service.process]
     for process in processes:
         process.terminate()

@@ -23,10 +23,13 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 _HEARTBEAT_SECONDS = jobs.QUIET_AFTER.total_seconds() / 12
+# Long enough for a refit to finish, and well within the time that a stopping worker is given.
+_GIVE_BACK_SECONDS = 1.0
+_leaving = threading.Event()
 
 
 class StoppedError(Exception):
-    """The job was cancelled, or given to another worker."""
+    """The job was cancelled, given back, or given to another worker."""
 
 
 class PassingError(Exception):
@@ -36,14 +39,19 @@ class PassingError(Exception):
 class Run:
     """One attempt at a job. A job's function takes this, and returns a line for the admin."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, *, begun_before: bool = False) -> None:
         self.job, self.study = job, job.study
+        # An attempt that was given back is not among the `attempts`, but may have left work.
+        self.is_repeat = begun_before or job.attempts > 1
         self._reported = ("", 0.0)
+        self._given_back, self._giving_back = False, threading.Lock()
 
     def row(self) -> QuerySet[Job]:
         """The job's row, for as long as this attempt owns it."""
         job = self.job
-        return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+        own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+        # The attempt after one that was given back has the same number.
+        return own.none() if self._given_back else own
 
     def beat(self) -> bool:
         """Send a heartbeat, and say whether this attempt still owns the job."""
@@ -65,13 +73,27 @@ class Run:
                 raise StoppedError
             yield
 
+    def give_back(self) -> None:
+        """Queue an unfinished job again, without using up one of its tries."""
+        with self._giving_back:
+            row, self._given_back = self.row(), True
+            try:
+                with transaction.atomic():
+                    row.update(state=Job.State.QUEUED, attempts=F("attempts") - 1, stage="")
+            except IntegrityError:
+                message = "Its worker was stopped. The next run takes its place."
+                row.update(state=Job.State.CANCELLED, message=message, finished_at=timezone.now())
+
 
 def work(queue: str) -> None:
-    """Run the queue's jobs until none is ready."""
-    while job := _claim(queue):
-        run = Run(job)
-        with repeating(run.beat, _HEARTBEAT_SECONDS):
-            _perform(run)
+    """Run the queue's jobs until none is ready, or this worker is to `leave`."""
+    while not _leaving.is_set() and (run := _claim(queue)):
+        _attend(run)
+
+
+def leave() -> None:
+    """Take no more jobs, and give back the one in hand. A signal handler may call this."""
+    _leaving.set()
 
 
 def ready(queue: str) -> QuerySet[Job]:
@@ -129,8 +151,8 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
         finished.set()
 
 
-def _claim(queue: str) -> Job | None:
-    for job_id in ready(queue).values_list("pk", flat=True):
+def _claim(queue: str) -> Run | None:
+    for job_id, started_at in ready(queue).values_list("pk", "started_at"):
         now = timezone.now()
         try:
             with transaction.atomic():
@@ -141,10 +163,24 @@ def _claim(queue: str) -> Job | None:
                     started_at=now,
                     heartbeat_at=now,
                 ):
-                    return Job.objects.select_related("study").get(pk=job_id)
+                    job = Job.objects.select_related("study").get(pk=job_id)
+                    return Run(job, begun_before=started_at is not None)
         except IntegrityError:
             continue
     return None
+
+
+def _attend(run: Run) -> None:
+    def give_back_if_leaving() -> None:
+        if _leaving.is_set():
+            run.give_back()
+
+    # From a thread, since a job that is loading a model would not notice before it is killed.
+    watch = repeating(give_back_if_leaving, _GIVE_BACK_SECONDS)
+    with repeating(run.beat, _HEARTBEAT_SECONDS), watch:
+        _perform(run)
+    # The job may have noticed first, and the process must outlive that thread's write.
+    give_back_if_leaving()
 
 
 def _perform(run: Run) -> None:

@@ -56,7 +56,7 @@ class Workspace:
         """What both of modeling's training functions take."""
         return {
             "output": self.output,
-            "resume": self.run.job.attempts > 1,
+            "resume": self.run.is_repeat,
             "progress": self._report,
             "about": f"Trained on the study {self.run.study.name}.",
         }

@@ -45,7 +45,7 @@ def request(member: Member, name: str) -> Job:
 def freeze(run: working.Run) -> str:
     name = run.job.subject
     earlier = run.study.releases.filter(name=name, created_at__gte=run.job.created_at)
-    if run.job.attempts > 1 and (done := earlier.filter(frozen=True).first()):
+    if run.is_repeat and (done := earlier.filter(frozen=True).first()):
         return describe(done)
     pipeline.finish_all()
     return describe(_freeze(run.job.requested_by or run.study, name, run.report, run.write))

@@ -1,9 +1,11 @@
 import errno
+import threading
 from contextlib import ExitStack
 from datetime import timedelta
 from unittest.mock import MagicMock
 
 import pytest
+from celery import signals
 from django.db import OperationalError
 from django.utils import timezone
 
@@ -39,12 +41,21 @@ def scripted(run):
         Job.objects.filter(pk=run.job.pk).update(attempts=2)
         with run.write():
             calls.append("overwrote")
+    if script in ("be stopped", "be stopped with a successor") and not run.is_repeat:
+        if script.endswith("successor"):
+            jobs.request(run.study, "scripted")
+        signals.worker_shutting_down.send(sender="worker")
+        wait_for(lambda: not Job.objects.filter(state="running").exists(), seconds=20)
+        with run.write():
+            calls.append("overwrote")
     return "Done."
 
 
 @pytest.fixture(autouse=True)
 def kind(monkeypatch):
     calls.clear()
+    monkeypatch.setattr(working, "_leaving", threading.Event())
+    monkeypatch.setattr(working, "_GIVE_BACK_SECONDS", 0.05)
     monkeypatch.setitem(jobs.KINDS, "scripted", jobs.Kind("Test", "slow", f"{__name__}.scripted"))
 
 
@@ -151,6 +162,38 @@ def test_a_long_job_is_not_taken_from_a_worker_that_lives(study, monkeypatch):
     job = perform(study, "take an hour")
 
     assert (calls, job.state, job.attempts) == ([job.pk], "done", 1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_orderly_stop_gives_the_job_back_at_once_and_costs_it_no_try(study):
+    job = perform(study, "be stopped")
+    assert (calls, job.state, job.attempts) == ([job.pk], "queued", 0)
+
+    working._leaving.clear()
+    working.work("slow")
+
+    job.refresh_from_db()
+    assert (calls, job.state, job.attempts) == ([job.pk] * 2, "done", 1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_stopping_worker_leaves_the_waiting_successor_in_its_jobs_place(study):
+    job = perform(study, "be stopped with a successor")
+
+    states = study.jobs.order_by("id").values_list("state", flat=True)
+    assert (calls, list(states)) == ([job.pk], ["cancelled", "queued"])
+
+
+def test_a_run_that_was_given_back_cannot_touch_the_next_one_of_its_number(study):
+    job = jobs.request(study, "scripted")
+    change(job, state="running", attempts=1)
+    run = working.Run(job)
+    run.give_back()
+    change(job, state="running", attempts=1)
+
+    run.give_back()
+
+    assert (run.beat(), study.jobs.get().state) == (False, "running")
 
 
 def test_a_queue_is_unattended_until_a_worker_patrols_it(db, clock):
