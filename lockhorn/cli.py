@@ -1,12 +1,16 @@
 """The `lockhorn` command."""
 
 import argparse
+import difflib
 import importlib
 import io
 import os
+import re
 import sys
+import tomllib
 
 from corpus.errors import InputError
+from lockhorn import paths
 from modeling.errors import ModelError
 
 # These start Django themselves, or need no study and so leave it and the data folder alone.
@@ -21,6 +25,7 @@ _STANDALONE = {
 
 _USAGE = """\
 usage: lockhorn COMMAND [--help]
+       lockhorn --version
 
   serve       Run the web server and the workers
   web         Run the web server alone
@@ -70,18 +75,54 @@ def main() -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    if arguments in ([], ["help"], ["-h"], ["--help"]):
-        print(_USAGE, end="")
-    elif arguments[0] in _STANDALONE:
-        command = importlib.import_module(_STANDALONE[arguments[0]])
-        parser = argparse.ArgumentParser(f"lockhorn {arguments[0]}", description=command.__doc__)
-        command.add_arguments(parser)
-        command.run(parser.parse_args(arguments[1:]))
-    else:
-        from django.core.management import execute_from_command_line
+    match arguments:
+        case [] | ["help" | "-h" | "--help"]:
+            print(_USAGE, end="")
+        case ["version" | "--version"]:
+            print(_version())
+        case ["help", name] if not name.startswith("-"):
+            _dispatch([name, "--help"])
+        case [name, *rest] if name in _STANDALONE:
+            command = importlib.import_module(_STANDALONE[name])
+            parser = argparse.ArgumentParser(f"lockhorn {name}", description=command.__doc__)
+            command.add_arguments(parser)
+            command.run(parser.parse_args(rest))
+        case [name, *rest]:
+            _run_in_django(name, rest)
 
-        set_up_django()
-        execute_from_command_line(["lockhorn", *arguments])
+
+def _run_in_django(name: str, arguments: list[str]) -> None:
+    from django.core.management import CommandError, execute_from_command_line, get_commands
+    from django.db import DatabaseError
+
+    set_up_django()
+    if name in get_commands():
+        # With this flag Django raises a refusal, and does not print it under its own prefix.
+        line = [name, "--traceback", *arguments]
+    elif name == "help":
+        line = [name, *arguments]
+    else:
+        close = difflib.get_close_matches(name, re.findall(r"^  (\w+)", _USAGE, re.MULTILINE), 1)
+        hint = f"Did you mean {close[0]}?" if close else "`lockhorn --help` lists them."
+        sys.exit(f"lockhorn: There is no command {name!r}. {hint}")
+    try:
+        execute_from_command_line(["lockhorn", *line])
+    except (CommandError, DatabaseError) as error:
+        if "--traceback" in arguments:
+            raise
+        cause = "" if isinstance(error, CommandError) else "The database cannot be used: "
+        print(f"lockhorn: {cause}{error}", file=sys.stderr)
+        sys.exit(getattr(error, "returncode", 1))
+
+
+def _version() -> str:
+    # `bin/lockhorn` runs a checkout, which is not installed.
+    project = paths.ASSETS / "pyproject.toml"
+    if project.exists():
+        return str(tomllib.loads(project.read_text("utf-8"))["project"]["version"])
+    from importlib import metadata
+
+    return metadata.version("lockhorn")
 
 
 def set_up_django() -> None:

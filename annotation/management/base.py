@@ -16,6 +16,11 @@ class DataCommand(BaseCommand):
     """Prepares the data folder first, and turns a refusal into one line."""
 
     requires_system_checks: list[str] = []
+    # Django's own flags still work, but would outnumber a command's in its help.
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

@@ -44,6 +44,8 @@ class Command(DataCommand):
         return manifest
 
     def _to_file(self, path: Path) -> archive.Manifest:
+        if not path.parent.is_dir():
+            raise CommandError(f"Cannot back up to {path}: there is no folder {path.parent}.")
         if path.exists() and not _may_replace(path):
             raise CommandError(f"{path} exists and is not a backup. Name another file.")
         # A temporary file is for its owner alone, as confidential reviews should be.

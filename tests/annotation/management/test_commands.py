@@ -80,6 +80,7 @@ def test_a_bad_row_names_file_line_and_cause_and_stores_nothing(lockhorn):
 
     (message,) = lockhorn.run("ingest", "bad", path, status=1).splitlines()
 
+    assert message.startswith("lockhorn: ")
     assert "votes.csv, line 3" in message
     assert "perhaps" in message
     assert "There is no study called “bad”" in lockhorn.run("export", "bad", status=1)
