@@ -8,6 +8,7 @@ from django.urls import path
 
 from annotation.domain import bars
 from annotation.domain.queue import leases
+from annotation.domain.training import rounds
 from annotation.models import Member, Role
 from annotation.web.pages import GET_POST, POST, go_to, show, study_view
 
@@ -38,6 +39,16 @@ def step_back(request: HttpRequest, member: Member, token: UUID) -> HttpResponse
     return show(request, member, "members/step_back.html", paper=paper, back="label")
 
 
+@study_view(Role.ANNOTATOR, methods=GET_POST)
+def step_back_in_training(request: HttpRequest, member: Member, token: UUID) -> HttpResponse:
+    if request.method == "POST":
+        rounds.step_back(member, token, reason=request.POST.get("reason", ""))
+        messages.success(request, _STEPPED_BACK)
+        return go_to(request, member, "training-pair")
+    paper = rounds.paper_of(member, token)
+    return show(request, member, "members/step_back.html", paper=paper, back="training-pair")
+
+
 @study_view(Role.EXPERT, Role.ADMIN, methods=GET_POST)
 def step_back_from_paper(request: HttpRequest, member: Member, paper_id: int) -> HttpResponse:
     back = "conflicts" if member.is_expert else "study"
@@ -53,5 +64,6 @@ urlpatterns = [
     path("members/<int:member_id>/bars/<int:paper_id>/", bar, name="bar"),
     path("members/<int:member_id>/bars/<int:paper_id>/lift/", unbar, name="unbar"),
     path("label/<uuid:token>/step-back/", step_back, name="step-back"),
+    path("training/pair/<uuid:token>/step-back/", step_back_in_training, name="training-step-back"),
     path("papers/<int:paper_id>/step-back/", step_back_from_paper, name="step-back-paper"),
 ]

@@ -6,14 +6,14 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, audit, hours
+from annotation.domain import access, audit, bars, hours
 from annotation.domain.answers import Answer
 from annotation.domain.errors import NotFoundError, NoWorkError, RuleError
 from annotation.domain.gold.steps import first_step
 from annotation.domain.gold.supply import Amount, round_amount
 from annotation.domain.queue.serving import DECISION
 from annotation.domain.training import results, selection
-from annotation.models import Member, Pair, Role, Value
+from annotation.models import Bar, Member, Pair, Paper, Role, Value
 from annotation.models.training import Exercise, TrainingRound
 
 
@@ -125,6 +125,15 @@ def feedback(member: Member, token: UUID) -> Exercise:
     if not (exercise.value and _told(exercise.round)):
         raise NotFoundError("There is no feedback on that pair yet.")
     return exercise
+
+
+def paper_of(member: Member, token: UUID) -> Paper:
+    return _find(member, token).pair.paper
+
+
+def step_back(member: Member, token: UUID, *, reason: str = "") -> Bar:
+    """Bar the member from an exercise's paper. Fresh pairs replace its unanswered ones."""
+    return bars.place(member, paper_of(member, token), by=member, reason=reason)
 
 
 def _told(round_: TrainingRound) -> bool:

@@ -9,6 +9,7 @@ from annotation.domain.demo import quality
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.gold import drawing
 from annotation.domain.queue import leases, serving
+from annotation.domain.training import rounds
 from annotation.models import Bar, Lease, Role, Visit
 from tests.factories import add_gold, add_papers, change, label_next, make_member
 
@@ -145,3 +146,21 @@ def test_the_demo_gets_a_round_questions_and_a_draw(study):
     quality.add_to_demo(study)
     assert (inbox.unread_count(asker), questions.waiting(expert).count()) == (1, 1)
     assert drawing.drawn(study).count() == 1
+
+
+def test_a_trainee_steps_back_from_a_paper_and_gets_fresh_pairs(study, cast, client_of):
+    change(study, first_round_size=2)
+    add_gold(study, papers=2)
+    rounds.start(cast.ann)
+    client = client_of(cast.ann)
+    for then in ("Round one: 0 of 2 answered", "not have enough practice pairs"):
+        exercise = rounds.next_exercise(cast.ann)
+        address, title = url("training-step-back", exercise.token), exercise.pair.paper.title
+        assert address in client.get(url("training-pair")).text
+        assert title in client.get(address).text
+        assert client_of(cast.ben).post(address).status_code == 404
+
+        page = client.post(address, {"reason": "Mine."}, follow=True).text
+
+        assert (then in page, "no more of that paper" in page, title in page) == (True, True, False)
+    assert [bar.reason for bar in cast.ann.bars.all()] == ["Mine."] * 2

@@ -17,7 +17,7 @@ ALLOWED = {
         label answer skip undo reach-step take-back-skips history revise step-back flag propose ask
         own-suggestions inbox inbox-next inbox-label inbox-questions inbox-question
         training training-start training-pair training-answer training-undo training-step
-        training-feedback training-result
+        training-feedback training-result training-step-back
     """,
     "expert": """
         conflicts decide decide-next decide-skip decide-undo questions question
