@@ -12,7 +12,7 @@ from annotation.domain.gold.supply import Amount
 from annotation.domain.quality import flags
 from annotation.domain.quality.scores import Score
 from annotation.domain.training import results, rounds, selection
-from annotation.models import Label, Member, Role, Study, Value
+from annotation.models import Label, Member, Role, Value
 from annotation.models.training import TrainingRound
 
 SPEED_WINDOW = 200
@@ -24,7 +24,8 @@ class Record:
     training: list[results.Result]
     # The gold that they lack for a round that they must take.
     missing_gold: Amount
-    gold_left: int
+    # None for the viewer.
+    gold_left: int | None
     checks: Score
     checks_c: Score
     checks_n: Score
@@ -58,13 +59,12 @@ def _has_votes(person: Member) -> bool:
 
 
 def _records(viewer: Member, people: QuerySet[Member]) -> list[Record]:
-    study = viewer.study
     training = defaultdict(list)
     for result in results.of_rounds(TrainingRound.objects.filter(member__in=people)):
         training[result.round.member_id].append(result)
     # The viewer's own score would rise after a hidden check, and so give it away.
     checks = _checks(people.exclude(pk=viewer.pk))
-    return [_record(study, x, training[x.pk], checks[x.pk]) for x in people.order_by("name")]
+    return [_record(viewer, x, training[x.pk], checks[x.pk]) for x in people.order_by("name")]
 
 
 def _checks(people: QuerySet[Member]) -> defaultdict[int, list[flags.Check]]:
@@ -86,9 +86,9 @@ def _timings(person: Member) -> list[flags.Timing]:
 
 
 def _record(
-    study: Study, person: Member, training: list[results.Result], checks: list[flags.Check]
+    viewer: Member, person: Member, training: list[results.Result], checks: list[flags.Check]
 ) -> Record:
-    timings = _timings(person)
+    study, timings = viewer.study, _timings(person)
     raised = (
         flags.falling_accuracy(checks),
         flags.low_accuracy(checks, gold=Value.C, percent=study.pass_percent_c),
@@ -101,7 +101,8 @@ def _record(
         person=person,
         training=training,
         missing_gold=rounds.missing_gold(person) if must_train else Amount(),
-        gold_left=selection.fresh(person).count(),
+        # It falls as a hidden check is served, and so before that is answered.
+        gold_left=None if person == viewer else selection.fresh(person).count(),
         checks=Score.of([check.right for check in checks]),
         checks_c=Score.of([check.right for check in checks if check.gold == Value.C]),
         checks_n=Score.of([check.right for check in checks if check.gold == Value.N]),

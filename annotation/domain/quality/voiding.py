@@ -35,6 +35,8 @@ class Preview:
     undecided: int
     decided: int
     checks: int
+    # Not for the viewer's own labels, where the three would tell which was a check. They are 0.
+    itemised: bool = True
 
     @property
     def uncounted(self) -> int:
@@ -50,6 +52,8 @@ def preview(
     if start > end:
         raise RuleError("The span must start before it ends, and not in the future.")
     labels = _within(person, start, end).filter(current=True, voided=False)
+    if person == member:
+        return Preview(start, end, labels.count(), 0, 0, 0, itemised=False)
     decided = Exists(Decision.objects.filter(pair=OuterRef("pair"), current=True))
     return Preview(
         start=start,

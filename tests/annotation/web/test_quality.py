@@ -164,3 +164,19 @@ def test_a_trainee_steps_back_from_a_paper_and_gets_fresh_pairs(study, cast, cli
 
         assert (then in page, "no more of that paper" in page, title in page) == (True, True, False)
     assert [bar.reason for bar in cast.ann.bars.all()] == ["Mine."] * 2
+
+
+def test_an_admins_own_quality_page_is_the_same_for_a_check_and_a_vote(study, cast, client_of):
+    change(cast.admin, is_annotator=True)
+    add_papers(study)
+    (gold,) = add_gold(study, labels="c")
+    client, seen = client_of(cast.admin), []
+    for serve in (leases.next_lease, lambda member: serve_check(member, gold)):
+        label = labelling.submit(cast.admin, serve(cast.admin).token, Answer("n"))
+        day = f"{2001 + len(seen)}-01-01"
+        change(label, created_at=f"{day}T12:00Z", seconds=9)
+        span = {"start": f"{day}T00:00", "end": f"{day}T23:00"}
+        page = client.get(url("quality-person", cast.admin.pk), span).text
+        seen.append(re.sub(r'value="\w{64}"|200[12]', "", page))
+    assert "Void 1 label" in seen[0]
+    assert seen[0] == seen[1]
