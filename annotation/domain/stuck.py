@@ -22,6 +22,7 @@ from django.db.models import Value as Constant
 from django.db.models.lookups import Exact
 
 from annotation.models import Bar, Label, Lease, Member, Pair, Reveal, Study
+from annotation.models.training import DrawnPair
 
 CAUSES = {
     "few": "Too few annotators can work",
@@ -30,8 +31,9 @@ CAUSES = {
     "revealed": "The annotators who are left have seen the pair's labels",
     "no-expert": "The study has no active expert",
     "experts-involved": "Every expert labelled the pair or is barred from its paper",
+    "drawn": "Drawn for gold, but every expert is paused, gone or barred from the paper",
 }
-FOR_EXPERTS = ("no-expert", "experts-involved")
+FOR_EXPERTS = ("no-expert", "experts-involved", "drawn")
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,13 @@ def count_by_cause(study: Study) -> dict[str, int]:
     pairs, why = _unlabellable(study)
     rows = pairs.values_list(why).annotate(count=Count("pk"))
     found = dict(rows) | {_expert_cause(study): _undecidable(study).count()}
+    found["drawn"] = _drawn_in_vain(study).count()
     return {cause: found[cause] for cause in CAUSES if found.get(cause)}
 
 
 def with_cause(study: Study, cause: str) -> QuerySet[Pair]:
+    if cause == "drawn":
+        return _drawn_in_vain(study)
     if cause in FOR_EXPERTS:
         return _undecidable(study) if cause == _expert_cause(study) else Pair.objects.none()
     pairs, why = _unlabellable(study)
@@ -88,7 +93,17 @@ def _unlabellable(study: Study) -> tuple[QuerySet[Pair], Case]:
         default=False,
         output_field=BooleanField(),
     )
-    return study.pairs.filter(stuck, state=Pair.State.OPEN), cause
+    return study.pairs.filter(stuck, ~_drawn(), state=Pair.State.OPEN), cause
+
+
+def _drawn_in_vain(study: Study) -> QuerySet[Pair]:
+    """Annotators are not served a draw. One expert can finish it, if only by reconciling."""
+    able = _experts(study).filter(~_barred())
+    return study.pairs.filter(_drawn(), ~Exists(able), state=Pair.State.OPEN)
+
+
+def _drawn() -> Q:
+    return Q(pk__in=DrawnPair.objects.values("pair"))
 
 
 def _undecidable(study: Study) -> QuerySet[Pair]:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import path
 
-from annotation.domain import access
+from annotation.domain import access, stuck
 from annotation.domain.errors import RuleError
 from annotation.domain.gold import drawing, promoting, reconciling, supply
 from annotation.models import Member, Role
@@ -30,6 +30,7 @@ def gold(request: HttpRequest, member: Member) -> HttpResponse:
         supply=stock,
         form=DrawForm(initial={"size": min(stock.to_draw or 100, drawing.LARGEST_DRAW)}),
         drawn=drawn.count(),
+        stuck=stuck.with_cause(study, "drawn").count(),
         untouched=drawing.untouched(study).count(),
         to_label=drawing.to_label(member).count() if member.is_expert else 0,
         agreed=reconciling.agreed(member).count(),

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from annotation.domain import access, adjudication, stuck
+from annotation.domain.gold import drawing
 from annotation.domain.queue import eligibility, leases
 from annotation.models import Bar, Pair
 from tests.factories import add_papers, change, label_next
@@ -72,6 +73,22 @@ def test_a_conflict_needs_an_expert_who_may_decide_it(study, cast):
     change(cast.eve, active=False), change(cast.eli, active=False)
     assert stuck.count_by_cause(study) == {"no-expert": 1}
     assert stuck.with_cause(study, "no-expert").get() == pair
+
+
+def test_a_gold_draw_needs_an_expert_and_no_annotator(study, cast, client_of):
+    first, second = add_papers(study, pairs=2)
+    drawing.draw(cast.admin, 1)
+    study.members.filter(is_annotator=True).update(active=False)
+    bar(cast.eve, first)
+    assert stuck.count_by_cause(study) == {}
+
+    change(cast.eli, paused=True)
+
+    assert stuck.count_by_cause(study) == {"drawn": 2}
+    assert set(stuck.with_cause(study, "drawn")) == {first, second}
+    client = client_of(cast.admin)
+    assert "return the draw to the queue" in client.get("/studies/trial/dashboard/").text
+    assert "expert is barred from 2 of them" in client.get("/studies/trial/gold/").text
 
 
 def test_stuck_pairs_are_those_that_the_queue_could_not_fill(study, cast):

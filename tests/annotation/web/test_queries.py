@@ -90,7 +90,7 @@ def test_the_lists_and_the_dashboard(cast, busy, client_of):
         "history/": 7,
         "adjudicate/": 8,
         "pairs/": 9,
-        "dashboard/": 35,
+        "dashboard/": 36,
         "dashboard/agreement/": 7,
         "dashboard/dataset/": 14,
     }
