@@ -97,11 +97,14 @@ def _conflicts(study: Study) -> Step:
 def _export(study: Study) -> Step:
     settled = study.pairs.filter(state=Pair.State.SETTLED)
     exports = study.audit_entries.filter(action="exported", detail__startswith="final labels")
-    latest = exports.order_by("-id").first()
-    if latest is None:
+    times = [
+        *exports.values_list("created_at", flat=True),
+        *study.releases.filter(frozen=True).values_list("created_at", flat=True),
+    ]
+    if not times:
         status = f"{_count(settled.count(), 'final label')}, never exported."
         return Step("Export the dataset", False, status, "data")
-    newer = settled.filter(settled_at__gt=latest.created_at).count()
+    newer = settled.filter(settled_at__gt=max(times)).count()
     status = f"{_count(newer, 'new final label')} since the last export."
     return Step("Export the dataset", settled.exists() and not newer, status, "data")
 

@@ -4,6 +4,7 @@ from annotation.domain import adjudication, audit, checklist, configuring, label
 from annotation.domain.answers import Answer
 from annotation.domain.errors import RuleError
 from annotation.domain.queue import leases
+from annotation.domain.releases import freezing
 from tests.factories import add_gold, add_papers, change, label_next
 
 
@@ -99,6 +100,8 @@ def test_the_checklist_follows_a_study_to_its_export(study, cast):
     assert checklist.next_step(checklist.steps(cast.admin)) is None
     add_gold(study)
     assert checklist.steps(cast.admin)[-1].status == "2 new final labels since the last export."
+    freezing.freeze_now(study, "v1")
+    assert checklist.steps(cast.admin)[-1].done
 
 
 def test_training_needs_enough_gold_of_both_kinds(study, cast):
