@@ -15,7 +15,8 @@ def load_pyarrow(origin: Origin | None = None) -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'lockhorn[parquet]'", origin) from None
+        advice = "run `pip install pyarrow` in Lockhorn's environment"
+        raise InputError(f"Parquet needs pyarrow: {advice}", origin) from None
     return pyarrow
 
 

@@ -26,7 +26,7 @@ from corpus.writing import write_papers
 FORMAT = 1
 NO_PARQUET = (
     "Parquet is left out, since pyarrow was not installed. "
-    "To have it in later releases, run `pip install 'lockhorn[parquet]'` on the server."
+    "To have it in later releases, run `pip install pyarrow` in Lockhorn's environment."
 )
 
 

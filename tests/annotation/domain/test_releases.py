@@ -120,7 +120,7 @@ def test_hugging_face_datasets_opens_the_folder(study, cast, tmp_path, monkeypat
     for name, table in release.manifest["tables"].items():
         assert load(name).num_rows == table["rows"]
     assert (tmp_path / "v1/parquet").exists() == has_pyarrow
-    assert ("pip install 'lockhorn[parquet]'" in freezing.describe(release)) != has_pyarrow
+    assert ("pip install pyarrow" in freezing.describe(release)) != has_pyarrow
 
 
 def test_a_release_that_is_frozen_to_standard_output_is_only_its_zip(study, cast, capsysbinary):
