@@ -60,6 +60,11 @@ def _locked_member(member: Slot) -> QuerySet[Member]:
     return Member.objects.select_for_update(no_key=True).filter(pk=member)
 
 
+def lock_study(study: Study) -> Study:
+    """Reread the study and hold its row, so that changes to the whole of it take turns."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
 def not_barred(member: Member) -> Q:
     """A filter for any table with a `paper`."""
     return Q(~Exists(Bar.objects.filter(member=member, paper=OuterRef("paper"))))

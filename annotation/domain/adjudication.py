@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.domain import access, audit, hours, settling
-from annotation.domain.answers import Answer, checked_text
+from annotation.domain.answers import OUTCOMES, Answer, checked_text
 from annotation.domain.errors import RuleError
 from annotation.domain.gold.drawing import require_fit_to_work
 from annotation.domain.learning import schedule
@@ -20,7 +20,6 @@ CAUSES = {
     "con": "Someone answered CON",
     "reopened": "Reopened, or imported as CON",
 }
-_OUTCOMES = (Decision.Outcome.C, Decision.Outcome.N, Decision.Outcome.EXCLUDED)
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def claim(member: Member, pair_id: int) -> Pair:
 @transaction.atomic
 def decide(member: Member, pair_id: int, answer: Answer) -> Decision:
     """Give a waiting pair its final label, or exclude it. Repeating a decision changes nothing."""
-    answer = answer.checked(_OUTCOMES)
+    answer = answer.checked(OUTCOMES)
     member = access.lock(member)
     access.require(member, Role.EXPERT)
     pair = access.find_pair(member, pair_id, for_update=True)

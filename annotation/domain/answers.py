@@ -4,9 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from annotation.domain.errors import RuleError
-from annotation.models import Severity, Value
+from annotation.models import Decision, Severity, Value
 
 REASON_LENGTH = 2000
+# What an expert may answer.
+OUTCOMES = (Decision.Outcome.C, Decision.Outcome.N, Decision.Outcome.EXCLUDED)
 
 
 @dataclass(frozen=True)

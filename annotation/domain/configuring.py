@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.domain import access, audit, jobs, members, settling, studies
+from annotation.domain import access, audit, jobs, settling, studies
 from annotation.domain.batches import in_batches, short_write, update_rows
 from annotation.domain.errors import RuleError
 from annotation.models import Decision, Label, Member, Pair, Role, Study
@@ -27,7 +27,7 @@ def change_settings(admin: Member, values: Mapping[str, object]) -> list[str]:
     access.require(admin, Role.ADMIN)
     cleaned = {name: _clean(admin.study, name, value) for name, value in values.items()}
     with transaction.atomic():
-        study = members.lock_study(admin.study)
+        study = access.lock_study(admin.study)
         changed = [name for name, value in cleaned.items() if value != getattr(study, name)]
         for name in changed:
             change = f"from {_shown(getattr(study, name))} to {_shown(cleaned[name])}"
@@ -79,7 +79,7 @@ def _spread_quota(study: Study) -> None:
     for batch in in_batches(ids, _BATCH):
         with short_write():
             # Reread, so that of two changes at once the later one wins on every pair.
-            study = members.lock_study(study)
+            study = access.lock_study(study)
             _requota(study, batch)
 
 

@@ -83,7 +83,7 @@ def save(member: Member, text: str, *, base: int, note: str) -> Guidelines:
     text, note = _checked(text), checked_text(note)
     if not note:
         raise RuleError("Say in the note what you changed. Annotators read it.")
-    study = Study.objects.select_for_update(no_key=True).get(pk=member.study_id)
+    study = access.lock_study(member.study)
     latest = current(study)
     if base != latest.version:
         text = editing.merge(find_version(study, base).text, yours=text, theirs=latest.text)

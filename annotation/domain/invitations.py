@@ -57,7 +57,7 @@ def pending(admin: Member) -> QuerySet[Invitation]:
 @transaction.atomic
 def revoke(admin: Member, invitation_id: int) -> None:
     access.require(admin, Role.ADMIN)
-    members.lock_study(admin.study)
+    access.lock_study(admin.study)
     invitation = admin.study.invitations.filter(pk=invitation_id).first()
     if invitation is None:
         raise NotFoundError("There is no such invitation in this study.")
@@ -79,7 +79,7 @@ def find(token: str) -> Invitation:
 @transaction.atomic
 def accept(token: str, person: User | accounts.Newcomer) -> Member:
     """Join with a signed-in account or a new one. A refusal leaves the link unspent."""
-    study = members.lock_study(find(token).study)
+    study = access.lock_study(find(token).study)
     # Someone else may have used it while this waited for the study.
     invitation = find(token)
     user = person if isinstance(person, User) else accounts.register(person)

@@ -9,6 +9,7 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from annotation.domain import access, accounts, audit, settling
+from annotation.domain.access import lock_study
 from annotation.domain.errors import NotAllowedError, NotFoundError, RuleError
 from annotation.models import Claim, Label, Lease, Member, Pair, Paper, Role, Study, User
 
@@ -117,11 +118,6 @@ def release_work(member: Member, paper: Paper | None = None) -> None:
     _release_lease(member, paper)
     claims = Claim.objects.filter(member=member)
     (claims.filter(pair__paper=paper) if paper else claims).delete()
-
-
-def lock_study(study: Study) -> Study:
-    """Reread the study and hold its row, so that changes to who runs it take turns."""
-    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def _lock(admin: Member, member_id: int) -> Member:

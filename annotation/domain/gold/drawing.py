@@ -28,7 +28,7 @@ def draw(member: Member, size: int) -> int:
     access.require(member, Role.ADMIN, Role.EXPERT)
     if not 1 <= size <= LARGEST_DRAW:
         raise RuleError(f"A draw takes from 1 to {LARGEST_DRAW:,} pairs.")
-    study = Study.objects.select_for_update(no_key=True).get(pk=member.study_id)
+    study = access.lock_study(member.study)
     papers = study.papers.filter(split=TRAIN)
     for table in (Label, Lease, Decision, DrawnPair):
         papers = papers.filter(~Exists(table.objects.filter(pair__paper=OuterRef("pk"))))

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.domain import access, audit, settling
-from annotation.domain.answers import REASON_LENGTH, Answer
+from annotation.domain.answers import OUTCOMES, REASON_LENGTH, Answer
 from annotation.domain.batches import in_batches, short_write
 from annotation.domain.errors import RuleError
 from annotation.domain.gold import drawing
@@ -12,8 +12,6 @@ from annotation.domain.learning import schedule
 from annotation.models import Decision, Label, Member, Pair, Provenance, Role, Study, Value
 from annotation.models.training import DrawnPair
 from modeling.agreement import Estimate, Votes
-
-_OUTCOMES = (Decision.Outcome.C, Decision.Outcome.N, Decision.Outcome.EXCLUDED)
 
 
 def experts(study: Study) -> QuerySet[Member]:
@@ -50,7 +48,7 @@ def open_disputed(member: Member, pair_id: int) -> tuple[Pair, list[Label]]:
 @transaction.atomic
 def reconcile(member: Member, pair_id: int, answer: Answer) -> Decision:
     """Record what the experts settled on, and why. Repeating it changes nothing."""
-    answer = answer.checked(_OUTCOMES)
+    answer = answer.checked(OUTCOMES)
     member = access.lock(member)
     access.require(member, Role.EXPERT)
     pair = access.find_pair(member, pair_id, for_update=True)

@@ -40,7 +40,7 @@ def predecessor(model: TrainedModel) -> TrainedModel | None:
 @transaction.atomic
 def promote(model: TrainedModel) -> bool:
     """Put a new model to use unless its kind is pinned, and say whether it took over."""
-    _lock(model.study)
+    access.lock_study(model.study)
     if is_pinned(model.study, Kind(model.kind)):
         return False
     _switch(model.study, Kind(model.kind), model)
@@ -70,7 +70,7 @@ def roll_back(member: Member, kind: Kind, model_id: int) -> None:
 def unpin(member: Member, kind: Kind) -> None:
     """Let new models take over again."""
     access.require(member, Role.ADMIN)
-    _lock(member.study)
+    access.lock_study(member.study)
     if member.study.pins.filter(kind=kind).delete()[0]:
         audit.record(member, "unpinned a model", kind.label.lower())
         if kind == Kind.FAST:
@@ -80,7 +80,7 @@ def unpin(member: Member, kind: Kind) -> None:
 def _pin(member: Member, kind: Kind, model_id: int | None, action: str) -> None:
     access.require(member, Role.ADMIN)
     study = member.study
-    _lock(study)
+    access.lock_study(study)
     model = None if model_id is None else usable(study, kind).filter(pk=model_id).first()
     if model is None and (model_id is not None or kind == Kind.FAST):
         raise RuleError("That model is not kept. Choose one from the list.")
@@ -92,10 +92,6 @@ def _pin(member: Member, kind: Kind, model_id: int | None, action: str) -> None:
     audit.record(member, action, f"now using {model or f'the starter {kind.label}'}".lower())
     if changed and kind in _FOLLOW_UP:
         jobs.request(study, _FOLLOW_UP[kind], by=member)
-
-
-def _lock(study: Study) -> None:
-    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def _switch(study: Study, kind: Kind, model: TrainedModel | None) -> None:

@@ -20,7 +20,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain import stored_files
+from annotation.domain import access, stored_files
 from annotation.models import Study, TrainedModel
 from annotation.models.learning import Weights
 from modeling.errors import ModelError, ModelUnavailableError
@@ -69,7 +69,7 @@ def folder_of(model: TrainedModel | None) -> Path | None:
 def prune(study: Study, kind: TrainedModel.Kind) -> None:
     """Keep the weights of the latest few models, the one in use and the one to roll back to."""
     with transaction.atomic():
-        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        access.lock_study(study)
         held = study.trained_models.filter(kind=kind, weights__isnull=False).order_by("-id")
         models = list(held.values_list("pk", "in_use", "has_served"))
         kept = [pk for pk, _, _ in models[: KEPT[kind]]]

@@ -94,7 +94,7 @@ def _freeze(by: Member | Study, name: str, progress: Progress, write: Write) -> 
     try:
         _fill(draft, progress)
         with write():
-            Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+            access.lock_study(study)
             _checked(study, draft.name)
             draft.frozen = True
             draft.save(force_update=True)
