@@ -60,7 +60,11 @@ def test_an_answer_reaches_the_asker_and_ends_their_blindness(study, cast, clien
         assert ann.post(url("ask", lease.token), {"text": MARKUP}).url == url("label")
     (question,) = questions.waiting(cast.eve)
     assert ESCAPED in eve.get(url("questions")).text
-    assert ESCAPED in eve.get(url("question", question.pk)).text
+    opened = eve.get(url("question", question.pk)).text
+    assert (ESCAPED in opened, url("step-back-paper", lease.pair.paper_id) in opened) == (
+        True,
+        True,
+    )
     for _ in range(2):
         assert eve.post(url("question", question.pk), {"text": "So."}).url == url("questions")
     with pytest.raises(RuleError, match="eve has already answered"):
