@@ -75,7 +75,7 @@ def step_back_from_paper(member: Member, paper_id: int, *, reason: str = "") -> 
 @transaction.atomic
 def place(member: Member, paper: Paper, *, by: Member, reason: str) -> Bar:
     """Bar a member, once the caller has checked that `by` may."""
-    members.lock_study(member.study)
+    access.lock_study(member.study)
     is_new = not member.bars.filter(paper=paper).exists()
     if uploaded_as := _renamed(member.study).get(paper.key):
         declare(member, [uploaded_as], by=by, reason=reason)
@@ -88,7 +88,7 @@ def place(member: Member, paper: Paper, *, by: Member, reason: str) -> Bar:
 @transaction.atomic
 def declare(member: Member, ids: Collection[str], *, by: Member, reason: str) -> None:
     """Like `place`, by the ids of papers that the study may not have yet."""
-    members.lock_study(member.study)
+    access.lock_study(member.study)
     defaults = {"set_by": by, "reason": checked_text(reason)}
     for key in ids:
         if ReportBar.objects.get_or_create(member=member, key=key, defaults=defaults)[1]:
@@ -99,7 +99,7 @@ def declare(member: Member, ids: Collection[str], *, by: Member, reason: str) ->
 @transaction.atomic
 def lift(member: Member, key: str) -> None:
     """End a conflict wherever it holds, once the caller has checked that they may."""
-    members.lock_study(member.study)
+    access.lock_study(member.study)
     ids = {key, _renamed(member.study).get(key, key)}
     member.report_bars.filter(key__in=ids).delete()
     member.bars.filter(paper__in=_papers_of(member.study, ids)).delete()
@@ -140,7 +140,7 @@ def catch_up() -> None:
     placed = Bar.objects.filter(member=OuterRef("member"), paper__key=OuterRef("key"))
     for row in ReportBar.objects.filter(Exists(paper), ~Exists(placed)):
         with transaction.atomic():
-            members.lock_study(row.member.study)
+            access.lock_study(row.member.study)
             if ReportBar.objects.filter(pk=row.pk).exists():
                 _cover(row.member, [row.key], by=row.set_by, reason=row.reason)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.domain import access, audit, jobs, key_words, members, settling
+from annotation.domain import access, audit, jobs, key_words, settling
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.importing import merging
 from annotation.models import (
@@ -79,7 +79,7 @@ def correct_tags(
     member: Member, review_id: int, *, add: Collection[Tag] = (), remove: Collection[Tag] = ()
 ) -> Outcome:
     """Add and remove tags, leaving the rest, so that two experts' corrections both stand."""
-    members.lock_study(member.study)
+    access.lock_study(member.study)
     review = find_review(member, review_id)
     if not review.current:
         raise RuleError("This review has been revised. Correct the tags of its latest version.")

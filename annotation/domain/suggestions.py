@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.domain import access, audit, jobs, members, retagging
+from annotation.domain import access, audit, jobs, retagging
 from annotation.domain.answers import checked_text
 from annotation.domain.errors import NotFoundError, RuleError
 from annotation.domain.importing import pairing
@@ -209,7 +209,7 @@ def _visible(member: Member) -> QuerySet[Suggestion]:
 
 def _lock(expert: Member, suggestion_id: int) -> Suggestion:
     access.require(expert, Role.EXPERT)
-    members.lock_study(expert.study)
+    access.lock_study(expert.study)
     suggestion = _visible(expert).filter(pk=suggestion_id).first()
     if suggestion is None:
         raise NotFoundError("There is no such suggestion in this study.")

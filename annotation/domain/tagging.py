@@ -66,7 +66,7 @@ def _save(
 ) -> tuple[int, int]:
     """Return how many reviews took their tags, and how many pairs that made."""
     with run.write():
-        study = Study.objects.select_for_update(no_key=True).get(pk=run.study.pk)
+        study = access.lock_study(run.study)
         # An import or an expert may have got there while the model was reading.
         now = untagged(study).only("sentences", "extra").in_bulk([review.pk for review in batch])
         papers = []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
+from annotation.domain import access
 from annotation.domain.importing import pairing, reviews, verdicts
 from annotation.domain.importing.draft import Draft
 from annotation.domain.importing.staging import Arrivals
@@ -36,7 +37,7 @@ def merged(
 @transaction.atomic
 def refresh_pairs(study: Study, papers: list[Paper]) -> int:
     """Bring pairs up to date after their reviews' tags were changed. Return how many are new."""
-    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    study = access.lock_study(study)
     draft = Draft(study, [paper.key for paper in papers])
     for paper in draft.papers.values():
         pairing.pair_from_tags(draft, paper)
