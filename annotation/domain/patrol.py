@@ -1,5 +1,6 @@
 """What every worker does between jobs: show that it lives, and pick up what others dropped."""
 
+import logging
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -12,6 +13,8 @@ from annotation.domain.releases import freezing
 from annotation.domain.reports import blindness, uploading
 from annotation.models import Job, Label, Pair, Worker
 
+logger = logging.getLogger(__name__)
+
 SECONDS = jobs.QUIET_AFTER.total_seconds() / 6
 
 
@@ -23,10 +26,12 @@ def patrol(name: str, queues: Collection[str]) -> None:
         )
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     working.requeue_quiet_jobs()
-    pipeline.sweep()
-    uploads.sweep()
-    freezing.sweep()
-    uploading.sweep()
+    for sweep in (pipeline.sweep, uploads.sweep, freezing.sweep, uploading.sweep):
+        try:
+            sweep()
+        except OSError:
+            # Conflicts, late labels and waiting jobs need no storage, and must not wait for it.
+            logger.exception("Some files are left for the next sweep")
     bars.catch_up()
     blindness.catch_up()
     _admit_late_labels()

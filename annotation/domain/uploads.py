@@ -1,6 +1,7 @@
 """Importing through the browser or the API: send files, read the preview, then import."""
 
 import dataclasses
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from annotation.models.uploads import Upload
 from corpus.errors import InputError
 from corpus.reading import ReadOptions
 from corpus.reading import read as read_records
+
+logger = logging.getLogger(__name__)
 
 TOO_LARGE = (
     f"An upload may hold {MAX_FILES} files and {MAX_BYTES // 1024**3} GiB in all. "
@@ -194,5 +197,9 @@ def _without_sample(upload: Upload) -> dict[str, Any]:
 
 
 def _delete_files(upload: Upload) -> None:
-    received.delete(upload.files)
-    Upload.objects.filter(pk=upload.pk).update(files_deleted=True)
+    try:
+        received.delete(upload.files)
+    except OSError:
+        logger.exception("The files of upload %s are left for the next sweep", upload.pk)
+    else:
+        Upload.objects.filter(pk=upload.pk).update(files_deleted=True)

@@ -1,9 +1,11 @@
+import errno
 import gzip
 import io
 import zipfile
 
 import pytest
 from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage
 from django.urls import reverse
 
 from annotation.domain import bars, jobs, uploads, working
@@ -157,6 +159,19 @@ def test_files_that_nobody_came_back_for_are_deleted(cast, stored, clock):
     uploads.sweep()
 
     assert (stored(), uploads.listed(cast.admin).get().state) == ([], "discarded")
+
+
+def test_files_that_cannot_be_deleted_yet_fail_no_import(cast, stored, monkeypatch):
+    def refuse(storage, name):
+        raise OSError(errno.EIO, "Input/output error")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(FileSystemStorage, "delete", refuse)
+        upload = imported(cast.admin, previewed(cast.admin, {"papers.jsonl": PAPERS}))
+    assert (upload.state, upload.problem, len(stored())) == ("imported", "", 1)
+
+    uploads.sweep()
+    assert stored() == []
 
 
 def test_the_sample_leaves_out_a_paper_that_the_admin_is_barred_from(study, cast):

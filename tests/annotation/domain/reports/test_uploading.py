@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotation.domain import uploads, working
+from annotation.domain import jobs, patrol, uploads, working
 from annotation.domain.errors import NotFoundError
 from annotation.domain.reports import analysis, progress, submitting, uploading, visibility
 from annotation.models.reports import ReportUpload
@@ -176,3 +176,17 @@ def test_files_that_cannot_be_deleted_yet_stop_no_report(cast, work, settings, m
 
     uploading.sweep()
     assert stored_files(settings) == []
+
+
+def test_storage_that_is_down_keeps_no_patrol_from_waking_the_workers(
+    cast, work, clock, monkeypatch
+):
+    upload(cast.editor, work, SimpleUploadedFile("a.gz", b"\x1f\x8b" + b"?" * 30))
+    clock.advance(days=8)
+    jobs.request(cast.editor.study, "refit")
+    failing(monkeypatch, FileSystemStorage, "delete", OSError(errno.EIO, "Input/output error"))
+    monkeypatch.setattr(jobs, "wake", (woken := []).append)
+
+    patrol.patrol("worker", ["fast"])
+
+    assert (woken, ReportUpload.objects.get().has_files) == (["fast"], True)
