@@ -18,10 +18,13 @@ MOST_IDS = 10_000
 _NAMED = 5
 
 
-def ids_in(admin: Member, lines: Iterable[str]) -> tuple[list[str], list[str]]:
+def ids_in(
+    admin: Member, lines: Iterable[str], *, may_arrive: bool = False
+) -> tuple[list[str], list[str]]:
     """The ids that an admin typed, and those of them that no paper has yet.
 
     An id may hold commas or spaces, so a line is split at them only if that gives a known id.
+    Where ids `may_arrive` later, a line of unknown ones between commas is read both ways.
     """
     access.require(admin, Role.ADMIN)
     known = {
@@ -30,10 +33,18 @@ def ids_in(admin: Member, lines: Iterable[str]) -> tuple[list[str], list[str]]:
     }
     ids: list[str] = []
     for line in map(str.strip, lines):
-        splits = ([line], re.split(r"\s*[,;]\s*", line), re.split(r"[\s,;]+", line))
+        parts, words = re.split(r"\s*[,;]\s*", line), re.split(r"[\s,;]+", line)
+        if line in known:
+            ids.append(line)
+        elif known.intersection(parts):
+            ids += parts
         # "Paper 12" is no list, even if the study has a paper 12.
-        lists = (parts for parts in splits[:2] if known.intersection(parts))
-        ids += next(lists, splits[2] if known.issuperset(splits[2]) else [line])
+        elif known.issuperset(words):
+            ids += words
+        elif may_arrive:
+            ids += parts if len(line) > submitting.KEY_LENGTH else [*parts, line]
+        else:
+            ids.append(line)
     ids = _checked_keys(ids)
     return ids, [key for key in ids if key not in known]
 
@@ -122,7 +133,7 @@ def step_back(member: Member, paper_id: int, *, reason: str = "") -> None:
 @transaction.atomic
 def carry_over(admin: Member, papers: QuerySet[ReportedPaper]) -> None:
     """Bar people from these papers' existing copies. A new copy gets its bars as it is merged."""
-    members.lock_study(admin.study)
+    access.lock_study(admin.study)
     uploaded_as = dict(papers.exclude(study_key="").values_list("study_key", "key"))
     copies = list(admin.study.papers.filter(key__in=papers.values("study_key")).only("key"))
     for copy in copies:

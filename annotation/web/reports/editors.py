@@ -71,11 +71,12 @@ def editor(request: HttpRequest, admin: Member, member_id: int) -> HttpResponse:
     if barring.is_valid():
         with shown_on(barring):
             given = barring.cleaned_data
-            ids, unknown = assigning.ids_in(admin, given["ids"])
+            ids, unknown = assigning.ids_in(admin, given["ids"], may_arrive=True)
             assigning.bar(admin, member_id, ids, reason=given["reason"])
             messages.success(request, f"{person.name} is barred from those papers.")
             if unknown:
-                messages.warning(request, _NOT_HERE.format(assigning.named(unknown)))
+                quoted = assigning.named([f"“{key}”" for key in unknown])
+                messages.warning(request, _NOT_HERE.format(quoted))
             return go_to(request, admin, "editor", member_id)
     return show(
         request,

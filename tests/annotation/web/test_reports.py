@@ -159,9 +159,11 @@ def test_a_page_polls_until_it_shows_the_end_whenever_the_worker_finishes(
     [
         ("a, b;c", ["a", "b", "c"], ""),
         ("a b", ["a", "b"], ""),
-        ("a, typo", ["a", "typo"], "typo"),
-        ("a, Smith\r\nPaper a", ["Paper a", "a, Smith"], "Paper a"),
-        ("later, one", ["later, one"], "later, one"),
+        ("a, typo", ["a", "typo"], "“typo”"),
+        ("a, Smith\r\nPaper a", ["Paper a", "a, Smith"], "“Paper a”"),
+        ("x, y", ["x", "x, y", "y"], "“x”, “y”, “x, y”"),
+        ("x; y;" * 200, ["x", "y"], "“x”, “y”"),
+        ("x y", ["x y"], "“x y”"),
     ],
 )
 def test_conflicts_typed_on_one_line_hold_and_unknown_ids_are_named(
@@ -174,6 +176,14 @@ def test_conflicts_typed_on_one_line_hold_and_unknown_ids_are_named(
 
     assert sorted(cast.editor.report_bars.values_list("key", flat=True)) == barred
     assert "".join(re.findall(r"No paper here has the id (.*?)\. If", page)) == unknown
+
+
+def test_conflicts_listed_before_the_upload_hide_each_of_their_papers(cast, client_of, work):
+    client_of(cast.admin).post(f"{REPORTS}editors/{cast.editor.pk}/", {"conflicts-ids": "12, 13"})
+
+    send(cast.admin, work, *map(reviewed, ["12", "13", "14"]))
+
+    assert keys_for(cast.editor) == ["14"]
 
 
 def test_the_venues_page_offers_only_what_can_be_done(cast, client_of, work):
