@@ -62,6 +62,29 @@ def test_tag_marks_its_tags_as_a_models_even_where_they_replace_an_experts(
     assert [review.get("tag_source") for review in tagged] == ["model", "model"]
 
 
+def test_a_tagger_trains_and_is_measured_on_asap_reviews_tag_file(command, base, tmp_path):
+    """That file has a tokenised review on each line, and its spans may be parts of sentences."""
+    path, output = tmp_path / "review_with_aspect.jsonl", tmp_path / "tagger"
+    lines = []
+    for paper in invented.papers(24):
+        for review in paper.reviews:
+            text, labels = review.text.replace(".", " ."), []
+            for tag in review.tags:
+                words = review.text[tag.start : tag.end].removeprefix("The ").removesuffix(".")
+                labels.append([text.index(words), text.index(words) + len(words), tag.name])
+            lines.append(json.dumps({"id": paper.id, "text": text, "labels": labels}))
+    path.write_text("\n".join(lines))
+    settings = invented.tagger_settings(base)
+    names = ("epochs", "batch_size", "learning_rate", "head_learning_rate", "patience")
+    options = [f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in names]
+
+    assert command("train", "tagger", path, "--base", base, "--output", output, *options)[0] == 0
+    _, out, _ = command("evaluate", "tagger", path, "--model", output, "--test", "--json")
+
+    scores = json.loads(out)
+    assert [scores[a]["joint_f1"]["value"] for a in ("clarity", "originality")] == [1, 1]
+
+
 def test_tag_explains_its_tags_only_when_asked(command, tagger_folder, papers_file):
     _, out, _ = command("tag", papers_file, "--model", tagger_folder, "--explain")
     [review] = json.loads(out.splitlines()[0])["reviews"]
