@@ -19,18 +19,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from sklearn.metrics import cohen_kappa_score
 
 from benchmarks import detect_variants
-from corpus.pairing import candidates, content_key, review_pairs
+from corpus.pairing import candidates, content_key, normalise, review_pairs
 from corpus.reading import read_pairs, read_papers
 from corpus.records import ASPECTS, SENTIMENTS, SEVERITIES, Pair, Paper, Review
 from corpus.sentences import split_sentences
 from modeling.contradiction.classifier import Classifier, load_classifier
 from modeling.metrics import macro_f1
-from modeling.report import Finding, Report, detect, render
+from modeling.report import Finding, Report, _shortlist, detect, render
 from modeling.report._detect import Judges, Tags
 from modeling.tagging.tagger import load_tagger
 
@@ -53,12 +54,15 @@ def main() -> None:
     else:
         remembering = detect_variants.remembering(tagger, classifier)
         accuracy(arguments.path, *remembering, with_variants=arguments.variants)
+        if arguments.variants:
+            detect_variants.on_parts(arguments.path, remembering[0], classifier)
 
 
 def accuracy(data: Path, tagger: Tags, classifier: Judges, *, with_variants: bool) -> None:
     measure = runpy.run_path(str(data / "measure.py"))
     labels, experts = data / "iclr2018/pairs-dev.csv", data / "revci/papers-dev.jsonl"
     papers, revci = (list(read_papers([p])) for p in (data / "iclr2018/papers-dev.jsonl", experts))
+    pairs = list(read_pairs([labels]))
 
     def scores(name: str, gold: Path, reports: Sequence[Report]) -> dict[str, float]:
         with tempfile.NamedTemporaryFile("w") as file:
@@ -66,26 +70,53 @@ def accuracy(data: Path, tagger: Tags, classifier: Judges, *, with_variants: boo
             file.flush()
             return dict(measure[name](gold, file.name))
 
-    tried = {"As shipped": (tagger, classifier)}
-    if with_variants:
-        tried |= detect_variants.variants(tagger, classifier, [*papers, *revci])
-    print("\n| Pipeline | Precision | Recall | F1 | RevCI recall at five |\n|---|---|---|---|---|")
-    for name, (tags, judges) in tried.items():
+    def row(name: str, tags: Tags, judges: Judges) -> None:
         reports = list(detect(papers, tagger=tags, classifier=judges))
         fives = list(detect(revci, top=5, tagger=tags, classifier=judges))
-        found = scores("reports", labels, reports) | scores("recall", experts, fives)
-        print(f"| {name} | {' | '.join(f'{v:.1f}' for v in found.values())} |", flush=True)
+        found = [
+            *scores("reports", labels, reports).values(),
+            _recall_at_five(papers, pairs, tags, judges),
+            *scores("recall", experts, fives).values(),
+        ]
+        print(f"| {name} | {' | '.join(f'{value:.1f}' for value in found)} |", flush=True)
 
-    reports, pairs = (
-        list(detect(papers, tagger=tagger, classifier=classifier)),
-        [*read_pairs([labels])],
+    print(
+        "\n| Pipeline | Precision | Recall | F1 | Recall at five | RevCI's |\n" + "|---" * 6 + "|"
     )
+    row("As shipped", tagger, classifier)
+    if with_variants:
+        for name, models in detect_variants.variants(tagger, classifier, papers + revci).items():
+            row(name, *models)
+        for share in (0, 0.5, 1):
+            with mock.patch.object(_shortlist, "RELATED_SHARE", share):
+                row(f"A related aspect counts {share}", tagger, classifier)
+
+    reports = list(detect(papers, tagger=tagger, classifier=classifier))
     _interval(papers, pairs, reports)
     _end_to_end(papers, pairs, reports, tagger)
     _calibration(pairs, reports)
-    _severity(experts, tagger, classifier)
-    if with_variants:
-        detect_variants.long_comments(papers, pairs, classifier)
+    _own_severity(pairs, reports, classifier)
+    _experts_severity(experts, tagger, classifier)
+
+
+def _recall_at_five(
+    papers: Sequence[Paper], pairs: Sequence[Pair], tagger: Tags, classifier: Judges
+) -> float:
+    """Each two reviews get five pairs of comments, as in RevCI, and the aspect does not matter."""
+    hits = []
+    for paper in papers:
+        for number, couple in review_pairs(len(paper.reviews)).items():
+            own = [p for p in pairs if (p.paper_id, p.pair_id, p.label) == (paper.id, number, "c")]
+            if own:
+                two = replace(paper, reviews=tuple(paper.reviews[index] for index in couple))
+                [report] = detect([two], top=5, tagger=tagger, classifier=classifier)
+                five = [_texts(f.first.text, f.second.text) for f in report.contradictions]
+                hits += [_texts(pair.hypothesis, pair.premise) in five for pair in own]
+    return 100 * statistics.mean(hits)
+
+
+def _texts(*texts: str) -> set[str]:
+    return set(map(normalise, texts))
 
 
 def _key(paper_id: str, finding: Finding) -> tuple[str, str]:
@@ -143,7 +174,18 @@ def _calibration(pairs: Sequence[Pair], reports: Sequence[Report]) -> None:
             print(f"{len(own)} flagged pairs from {low}: said {said:.0%}, labelled c {right:.0%}")
 
 
-def _severity(path: Path, tagger: Tags, classifier: Judges) -> None:
+def _own_severity(pairs: Sequence[Pair], reports: Sequence[Report], classifier: Judges) -> None:
+    rated = [pair for pair in pairs if pair.label == "c"]
+    flagged = {_key(report.id, finding) for report in reports for finding in report.contradictions}
+    rows = [
+        (verdict.severity, pair.severity, (pair.paper_id, content_key(pair)) in flagged)
+        for verdict, pair in zip(classifier.predict(rated), rated, strict=True)
+    ]
+    _compare_levels("ICLR dev's contradictions", [row[:2] for row in rows])
+    _compare_levels("those that a report flags", [row[:2] for row in rows if row[2]])
+
+
+def _experts_severity(path: Path, tagger: Tags, classifier: Judges) -> None:
     """On the experts' own quotations. The tagger says which of the two is the praise."""
     lines = filter(None, path.read_text("utf-8").split("\n"))
     rated = [each for line in lines for each in json.loads(line)["contradictions"]]
@@ -159,21 +201,20 @@ def _severity(path: Path, tagger: Tags, classifier: Judges) -> None:
         pairs.append(
             Pair("", texts[0], texts[1], aspect if aspect in ASPECTS else "clarity", s1, s2)
         )
-    verdicts = classifier.predict(pairs)
-    for name, labels in (("all", "cn"), ("those that the classifier calls c", "c")):
-        ours, theirs = np.array(
-            [
-                (SEVERITIES.index(verdict.severity), SEVERITIES.index(each["severity"]))
-                for verdict, each in zip(verdicts, rated, strict=True)
-                if verdict.label in labels
-            ]
-        ).T
-        print(
-            f"Severity of {len(ours)} RevCI contradictions ({name}): the same level "
-            f"{np.mean(ours == theirs):.1%} (always medium: {np.mean(theirs == 1):.1%}), "
-            f"quadratic-weighted kappa {cohen_kappa_score(ours, theirs, weights='quadratic'):.2f}; "
-            f"low, medium and high {np.bincount(ours)}, by experts {np.bincount(theirs)}"
-        )
+    rows = list(zip(classifier.predict(pairs), rated, strict=True))
+    for name, labels in (("RevCI's pairs", "cn"), ("those that the classifier calls c", "c")):
+        _compare_levels(name, [(v.severity, e["severity"]) for v, e in rows if v.label in labels])
+
+
+def _compare_levels(name: str, rows: Sequence[tuple[str, str]]) -> None:
+    ours, theirs = np.array([list(map(SEVERITIES.index, row)) for row in rows]).T
+    given, labelled = (np.bincount(levels, minlength=len(SEVERITIES)) for levels in (ours, theirs))
+    print(
+        f"Severity of {name} ({len(rows)}): the same level {np.mean(ours == theirs):.1%} "
+        f"(always the commonest: {labelled.max() / len(rows):.1%}), "
+        f"quadratic-weighted kappa {cohen_kappa_score(ours, theirs, weights='quadratic'):.2f}; "
+        f"low, medium and high {given}, in the labels {labelled}"
+    )
 
 
 def _time(papers: Sequence[Paper], tagger: Tags, classifier: Classifier, sample: int) -> None:

@@ -1,20 +1,25 @@
 """`detect` with one part switched off or on, by wrapping its two models."""
 
+import itertools
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from corpus.records import ASPECTS, Pair, Paper, Review
+from corpus.reading import read_pairs, read_papers
+from corpus.records import ASPECTS, SENTIMENTS, Pair, Paper, Review
 from corpus.sentences import headings
-from modeling.contradiction.classifier import Verdict
+from modeling.contradiction._labels import ordered_comments
+from modeling.contradiction.classifier import Classifier, Verdict
 from modeling.metrics import average_precision
-from modeling.report._detect import Judges, Tags
+from modeling.neural.pieces import MARGIN
+from modeling.report._detect import Bounds, Judges, Tags
 from modeling.tagging.tagger import TaggedSentence
 
 Sentences = Sequence[TaggedSentence]
 # How far a sentence's leaning to praise or fault is moved towards its neighbours'.
 _NEIGHBOURS_SAY = 0.15
-_LONG_PAIRS, _FILLER_WORDS = 60, 220
+_LONG_PAIRS, _FILLER_WORDS = 300, 300
 
 
 @dataclass
@@ -48,6 +53,11 @@ class _Classifier:
             verdicts = self.inner.predict([self.rewrite(pair) for pair in new.values()])
             self.known.update(zip(new, verdicts, strict=True))
         return [self.known[key] for key in keys]
+
+    def ceilings(self, pairs: Sequence[Pair]) -> Iterable[float]:
+        if isinstance(self.inner, Bounds):
+            return self.inner.ceilings(list(map(self.rewrite, pairs)))
+        return [1.0] * len(pairs)
 
 
 def remembering(tagger: Tags, classifier: Judges) -> tuple[_Tagger, _Classifier]:
@@ -90,27 +100,59 @@ def variants(
     }
 
 
-def long_comments(papers: Sequence[Paper], pairs: Sequence[Pair], classifier: Judges) -> None:
-    """Few real comments overflow the models, so criticisms are put behind words of an abstract."""
+def on_parts(data: Path, tagger: Tags, classifier: Classifier) -> None:
+    """The changes that whole reports are too few, or their comments too short, to show."""
+    papers = {n: [*read_papers([data / n / "papers-dev.jsonl"])] for n in ("iclr2018", "disapere")}
+    for name, own in papers.items():
+        _sway_on_tags(name, own, tagger)
+    _long_comments(papers["iclr2018"], [*read_pairs([data / "iclr2018/pairs-dev.csv"])], classifier)
+
+
+def _long_comments(papers: Sequence[Paper], pairs: Sequence[Pair], classifier: Classifier) -> None:
+    """Few real pairs overflow the model, so each criticism is set among words of the abstract."""
+    chance = random.Random(0)
+    tokenizer, limit = classifier._network.tokenizer, classifier._network.limit
     abstracts = {paper.id: paper.abstract.split() for paper in papers}
-    chosen = random.Random(0).sample([p for p in pairs if abstracts[p.paper_id]], _LONG_PAIRS)
+    chosen = chance.sample([pair for pair in pairs if abstracts[pair.paper_id]], _LONG_PAIRS)
+    plain, long, cut = [], [], []
+    for pair in chosen:
+        praise, criticism = ordered_comments(pair)
+        words = list(itertools.islice(itertools.cycle(abstracts[pair.paper_id]), _FILLER_WORDS))
+        words.insert(chance.randrange(len(words)), criticism)
+        text = " ".join(words)
+        room = limit - 2 * MARGIN - len(tokenizer.tokenize(praise))
+        ends = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True).offset_mapping
+        for own, premise in ((plain, criticism), (long, text), (cut, text[: ends[:room][-1][1]])):
+            own.append(Pair("", praise, premise, pair.aspect, *SENTIMENTS))
 
-    def precision(lengthen: Callable[[str, str], str]) -> str:
-        changed = []
-        for pair in chosen:
-            filler = " ".join((abstracts[pair.paper_id] * _FILLER_WORDS)[:_FILLER_WORDS])
-            if pair.s1 == "negative":
-                changed.append(replace(pair, hypothesis=lengthen(filler, pair.hypothesis)))
-            else:
-                changed.append(replace(pair, premise=lengthen(filler, pair.premise)))
-        found = [verdict.probability for verdict in classifier.predict(changed)]
-        return f"{average_precision([pair.label == 'c' for pair in chosen], found):.1%}"
-
-    print(
-        f"Average precision on {len(chosen)} pairs: {precision(lambda _, text: text)} as they are. "
-        f"Behind {_FILLER_WORDS} words: {precision(lambda filler, text: f'{filler} {text}')} read "
-        f"in pieces, {precision(lambda filler, _: filler[: len(filler) // 2])} cut to fit."
+    truth = [pair.label == "c" for pair in chosen]
+    as_they_are, in_pieces, when_cut = (
+        average_precision(truth, classifier.probabilities(own)) for own in (plain, long, cut)
     )
+    overflow = sum(len(tokenizer(p.hypothesis, p.premise).input_ids) > limit for p in pairs)
+    print(
+        f"{overflow} of {len(pairs)} pairs overflow. Average precision on {len(chosen)} pairs "
+        f"({sum(truth)} c): {as_they_are:.1%} as they are. Among {_FILLER_WORDS} words: "
+        f"{in_pieces:.1%} read in pieces, {when_cut:.1%} cut to fit."
+    )
+
+
+def _sway_on_tags(name: str, papers: Sequence[Paper], tagger: Tags) -> None:
+    """Sentences are many, so they show the neighbours' worth better than findings do."""
+    reviews = [review for paper in papers for review in paper.reviews]
+    names = [f"{aspect}_{sentiment}" for aspect in ASPECTS for sentiment in SENTIMENTS]
+    tagged = tagger.predict(reviews)
+    truth = [
+        any((tag.start, tag.name) == (sentence.start, name) for tag in review.tags or ())
+        for review, own in zip(reviews, tagged, strict=True)
+        for sentence in own
+        for name in names
+    ]
+    alone, swayed = (
+        average_precision(truth, [s.probabilities[n] for own in found for s in own for n in names])
+        for found in (tagged, map(_swayed, tagged))
+    )
+    print(f"Average precision of {name}'s tags: {alone:.1%}, and {swayed:.1%} when swayed.")
 
 
 def _decided(sentences: Sentences) -> Sentences:

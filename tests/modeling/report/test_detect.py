@@ -114,6 +114,42 @@ def test_a_pair_whose_ceiling_is_too_low_is_not_read(top):
     assert len(quick.asked) <= 8 < len(thorough.asked)
 
 
+def test_top_pairs_related_aspects_at_a_discount_and_no_others():
+    said = {
+        "It convinces.": {"soundness_positive": 1.0},
+        "It needs more tests.": {"substance_negative": 0.8},
+        "It is old.": {"originality_negative": 1.0},
+    }
+    texts, tagger = ("It convinces.", "It needs more tests. It is old."), Tagger(said)
+
+    [finding] = report_on(*texts, tagger=tagger, top=5).contradictions
+
+    assert finding.second.text == "It needs more tests."
+    assert (finding.probability, finding.flagged) == (0.18, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_quoted"),
+    [
+        ("Some minor things that would help the reader:", False),
+        ("I have a few small comments on the writing:", False),
+        ("Writing and Style", False),
+        ("The writing is unclear in several places:", True),
+        ("I found it hard to read, and have some questions:", True),
+        ("Many questions remain open:", True),
+        ("**Gaps in the account of the tides:**", True),
+        ("Poor Writing and Style", True),
+    ],
+)
+def test_a_lead_in_is_quoted_only_if_it_gives_a_verdict(line, is_quoted):
+    tagger = Tagger(TAGGER.said | {line: {"clarity_negative": 1.0}})
+    text = f"{line}\n\n- It is vague."
+
+    report = report_on("It is clear.", text, tagger=tagger)
+
+    assert [f.second.text for f in report.contradictions] == [line] * is_quoted + ["It is vague."]
+
+
 def test_a_review_neither_contradicts_itself_nor_counts_twice():
     assert report_on("It is clear. It is vague.", "It is fine.").contradictions == ()
     assert len(report_on("It is clear. It is clear.", "It is vague.").contradictions) == 1
