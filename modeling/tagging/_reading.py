@@ -15,6 +15,10 @@ from modeling.tagging._sentences import CATEGORIES, OUTPUTS, Sentence, sentiment
 
 _WORD = re.compile(r"\w+(?:['\u2019-]\w+)*")
 _MOST_KEY_WORDS = 4
+# An encoder gathers a phrase's meaning on such words too, but they explain nothing to a reader.
+_FUNCTION_WORD = re.compile(
+    r"(?i)an?|the|is|are|was|were|be|been|to|of|in|on|for|with|by|and|it|this|that"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,7 @@ class Reading:
         word_at = {
             end + 1: word.span()
             for word in _WORD.finditer(self.text)
+            if not _FUNCTION_WORD.fullmatch(word[0])
             for end in range(*word.span())
         }
         weights: Counter[Span] = Counter()

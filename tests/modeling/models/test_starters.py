@@ -46,7 +46,9 @@ def test_the_starter_tagger_tags_an_invented_review():
         ["originality_negative"],
         ["meaningful_comparison_negative"],
     ]
-    assert "novelty" in [text[start:end] for start, end in sentences[2].key_words["originality"]]
+    key_words = [text[start:end] for start, end in sentences[2].key_words["originality"]]
+    assert "novelty" in key_words
+    assert not {"The", "is"} & set(key_words)
 
 
 @pytest.mark.model
