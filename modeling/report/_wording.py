@@ -17,11 +17,12 @@ READ, EMPTY, NOT_ENGLISH = "read", "empty", "not_english"
 
 # Markdown's bold, but not a power such as x**2.
 _BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])|(?<=[:.])\*\*")
+_BOLD_BEFORE_WORD = re.compile(r"(?<=[:.])\*\*(?=\w)")
 
 
 def plain(text: str) -> str:
     """A review's words without the marks for bold, of which a quotation often holds only one."""
-    return _BOLD.sub("", text)
+    return _BOLD.sub("", _BOLD_BEFORE_WORD.sub(" ", text))
 
 
 def aspect_name(aspect: str) -> str:

@@ -172,6 +172,15 @@ def test_a_paper_with_nothing_to_show_gets_a_plain_statement(texts, statement):
     assert statement in " ".join(report.statements)
 
 
+def test_a_bold_label_stays_apart_from_the_word_that_follows_it():
+    quoted = "**Writing:**It is vague."
+    tagger = Tagger(TAGGER.said | {quoted: {"clarity_negative": 1.0}})
+
+    [finding] = report_on(quoted, "It is clear.", tagger=tagger).contradictions
+
+    assert finding.first.plain == "Writing: It is vague."
+
+
 def test_displays_show_headings_and_no_markdown_but_keep_powers():
     quoted = "1 - **Vague**: it is x**2."
     text = f"Weaknesses\n----------\n## Writing\n{quoted}"
