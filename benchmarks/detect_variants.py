@@ -105,10 +105,10 @@ def on_parts(data: Path, tagger: Tags, classifier: Classifier) -> None:
     papers = {n: [*read_papers([data / n / "papers-dev.jsonl"])] for n in ("iclr2018", "disapere")}
     for name, own in papers.items():
         _sway_on_tags(name, own, tagger)
-    _long_comments(papers["iclr2018"], [*read_pairs([data / "iclr2018/pairs-dev.csv"])], classifier)
+    long_comments(papers["iclr2018"], [*read_pairs([data / "iclr2018/pairs-dev.csv"])], classifier)
 
 
-def _long_comments(papers: Sequence[Paper], pairs: Sequence[Pair], classifier: Classifier) -> None:
+def long_comments(papers: Sequence[Paper], pairs: Sequence[Pair], classifier: Classifier) -> None:
     """Few real pairs overflow the model, so each criticism is set among words of the abstract."""
     chance = random.Random(0)
     tokenizer, limit = classifier._network.tokenizer, classifier._network.limit
