@@ -1,6 +1,6 @@
 """Which papers need a discussion, and one paper's report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
@@ -49,6 +49,11 @@ class Filters:
             if getattr(self, name) not in ("", *known):
                 raise RuleError(f"The {name} must be one of {', '.join(known)}.")
 
+    @property
+    def picks_findings(self) -> bool:
+        """Whether a paper needs a disagreement that fits."""
+        return self.status != "none" and bool(self.status or self.aspect or self.severity)
+
 
 @dataclass(frozen=True)
 class PaperReport:
@@ -79,7 +84,7 @@ def ranked(member: Member, filters: Filters | None = None) -> QuerySet[ReportedP
         papers = papers.filter(Q(title__icontains=word) | Q(key__icontains=word) | quoted)
     if filters.status == "none":
         papers = papers.filter(~Exists(own.filter(PRESENT)), analysed_at__isnull=False)
-    elif filters.status or filters.aspect or filters.severity:
+    elif filters.picks_findings:
         papers = papers.filter(Exists(own.filter(_fitting(filters))))
     spread = F("score_spread").desc(nulls_last=True)
     if filters.order == "spread":
@@ -101,6 +106,22 @@ def reports_on(member: Member, papers: Iterable[ReportedPaper]) -> list[PaperRep
 def report_on(member: Member, paper_id: int) -> PaperReport:
     """One paper's report. `stored.paper_from(paper.record)` gives the reviews that it is on."""
     return reports_on(member, [visibility.find_paper(member, paper_id)])[0]
+
+
+def leading(reports: Sequence[PaperReport], filters: Filters) -> list[Disagreement | None]:
+    """What to quote of each: the weightiest disagreement that fits, or else that stands."""
+    fitting: set[int] = set()
+    if filters.picks_findings:
+        rows = Disagreement.objects.filter(paper__in=[each.paper.pk for each in reports])
+        fitting.update(rows.filter(_fitting(filters)).values_list("pk", flat=True))
+    return [
+        max(
+            [row for row in each.disagreements if row.pk in fitting] or each.standing,
+            key=lambda row: row.weight,
+            default=None,
+        )
+        for each in reports
+    ]
 
 
 def following(member: Member, paper_id: int, filters: Filters) -> int | None:

@@ -68,7 +68,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     filters, so_far = form.filters(), progress.measure(member)
     page = paginate(request, triage.ranked(member, filters), _PAGE_SIZE)
     found = triage.reports_on(member, page)
-    scales = _scales(found)
+    scales, leads = _scales(found), zip(found, triage.leading(found, filters), strict=True)
     by_aspect = triage.open_by_aspect(member, filters.venue)
     return show(
         request,
@@ -78,7 +78,8 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         is_filtered=filters != triage.Filters(order=filters.order),
         page=page,
-        rows=[_row(each, filters, scales[each.paper.venue_id]) for each in found],
+        rows=[_row(each, lead, scales[each.paper.venue_id]) for each, lead in leads],
+        picks_findings=filters.picks_findings,
         has_scores=any(scales.values()),
         most=max([3, *(each.paper.disagreement for each in found)]),
         counts=triage.disputed(member, filters.venue),
@@ -119,13 +120,10 @@ def _scales(found: Sequence[triage.PaperReport]) -> dict[int, list[float]]:
     return scores
 
 
-def _row(found: triage.PaperReport, filters: triage.Filters, scale: list[float]) -> Row:
-    standing = found.standing
-    asked_for = [row for row in standing if row.aspect == filters.aspect]
-    lead = next(iter(asked_for or standing), None)
+def _row(found: triage.PaperReport, lead: Disagreement | None, scale: list[float]) -> Row:
     # Each aspect once, with the severity of its weightiest disagreement.
     aspects: dict[str, str] = {}
-    for row in standing:
+    for row in found.standing:
         aspects.setdefault(row.get_aspect_display(), row.severity)
     return Row(
         found,

@@ -99,6 +99,28 @@ def test_next_paper_follows_the_filters_and_ends_at_the_table(cast, client_of, w
     assert client.get(f"{REPORTS}?aspect=nonsense&venue=x&page=9").status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("marks", "query", "aspect"),
+    [
+        ({}, "", "clarity"),
+        ({}, "aspect=originality", "originality"),
+        ({"verdict": "confirmed"}, "status=confirmed", "originality"),
+        ({"verdict": "dismissed"}, "status=dismissed", "originality"),
+        ({"stage": "resolved"}, "status=resolved", "originality"),
+    ],
+)
+def test_a_row_quotes_the_finding_that_fits_the_filters(
+    cast, client_of, work, marks, query, aspect
+):
+    _, lighter = send(cast.editor, work, reviewed("p")).disagreements
+    if marks:
+        marking.mark(cast.editor, lighter.pk, **marks)
+
+    [row] = client_of(cast.editor).get(f"{REPORTS}?{query}").context["rows"]
+
+    assert row.lead.row.aspect == aspect
+
+
 def test_an_admin_assigns_and_bars_by_pasting_ids(cast, client_of, work):
     venue = send(cast.admin, work, *map(reviewed, "abc")).paper.venue_id
     client, address = client_of(cast.admin), f"{REPORTS}editors/{cast.editor.pk}/"
