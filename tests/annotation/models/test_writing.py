@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Label, Member, Pair, Value, writing
 from tests.annotation.models.test_prepared import fields
@@ -26,6 +27,20 @@ def test_a_new_row_is_stored_as_it_was_given(pair, cast):
     assert fields(Label.objects.get()) == fields(given)
     given.save()
     assert Label.objects.count() == 1
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="is about SQLite before 3.35")
+def test_a_label_is_stored_where_sqlite_lacks_returning(pair, cast, monkeypatch):
+    monkeypatch.setattr(connection.features, "can_return_columns_from_insert", False)
+    given = label(pair, cast.ann)
+
+    with CaptureQueriesContext(connection) as queries:
+        writing.insert(given)
+        given.basis = "changed"
+        writing.update(given, "basis")
+
+    assert ["RETURNING" in query["sql"] for query in queries] == [False, False]
+    assert fields(Label.objects.get()) == fields(given)
 
 
 def test_only_the_named_fields_of_the_one_row_change(cast):
