@@ -114,7 +114,9 @@ def long_comments(papers: Sequence[Paper], pairs: Sequence[Pair], classifier: Cl
     tokenizer, limit = classifier._network.tokenizer, classifier._network.limit
     abstracts = {paper.id: paper.abstract.split() for paper in papers}
     chosen = chance.sample([pair for pair in pairs if abstracts[pair.paper_id]], _LONG_PAIRS)
-    plain, long, cut = [], [], []
+    plain: list[Pair] = []
+    long: list[Pair] = []
+    cut: list[Pair] = []
     for pair in chosen:
         praise, criticism = ordered_comments(pair)
         words = list(itertools.islice(itertools.cycle(abstracts[pair.paper_id]), _FILLER_WORDS))

@@ -50,5 +50,5 @@ def _digest(model: nn.Module) -> str:
     for name, weight in sorted(model.named_parameters()):
         # A checkpoint without a pooler is given a random one, which `encode` does not use.
         if not name.startswith("pooler."):
-            digest.update(weight.detach().contiguous().numpy())
+            digest.update(weight.detach().contiguous().numpy().data)
     return digest.hexdigest()[:32]

@@ -93,7 +93,7 @@ def run_batches(
         width = max(lengths[order[done]], 1)
         if skips_padding:
             totals = np.cumsum([lengths[i] for i in order[done : done + budget]])
-            chosen = order[done : done + max(np.count_nonzero(totals <= budget), 1)]
+            chosen = order[done : done + max(int((totals <= budget).sum()), 1)]
         else:
             shortest = width * (1 - _MOST_PADDING[kind]) - 2
             rows = order[done : done + max(budget // width, 1)]
