@@ -41,7 +41,8 @@ def run(namespace: argparse.Namespace) -> None:
 
     tagger = load_tagger(namespace.tagger, device=namespace.device)
     classifier = load_classifier(namespace.classifier, device=namespace.device)
-    meter = Meter(f"Comparing the reviews of {len(papers):,} papers on {classifier.device_name}")
+    many = "1 paper" if len(papers) == 1 else f"{len(papers):,} papers"
+    meter = Meter(f"Comparing the reviews of {many} on {classifier.device_name}")
     reports = detect(
         papers, top=namespace.top, tagger=tagger, classifier=classifier, progress=meter.count
     )
