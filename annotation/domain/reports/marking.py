@@ -23,6 +23,7 @@ def mark(
     """Set a verdict (confirmed, dismissed) or a stage (discussed, resolved). "" takes one back.
 
     `seen` is the `finding_key` of the comments that the editor has before them, if it is known.
+    With it, a verdict that is given again moves to those comments.
     """
     papers = visibility.papers_for(member).filter(disagreements=disagreement_id)
     paper = papers.select_for_update(no_key=True, of=["self"]).first()
@@ -37,7 +38,8 @@ def mark(
         raise RuleError("The reviews were revised, and this finding is gone.")
     if seen and seen != stored.finding_key(row.findings[0]):
         raise RuleError("The reviews were revised, and this finding now quotes other comments.")
-    if verdict is not None and verdict != row.verdict:
+    is_restated = bool(seen and verdict and row.judged) and stored.finding_key(row.judged) != seen
+    if verdict is not None and (verdict != row.verdict or is_restated):
         row.verdict = verdict
         row.judged, row.judged_by = (row.findings[0], member) if verdict else ({}, None)
         audit.record(member, "judged a finding", f"finding {row.pk}: {verdict or 'taken back'}")

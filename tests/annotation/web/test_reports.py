@@ -227,4 +227,15 @@ def test_a_verdict_says_so_once_a_revision_has_changed_its_comments(cast, client
 
     send(cast.editor, work, reviewed("a", f"{CLEAR} {NOVEL}", f"{OLD} The writing is muddled."))
 
-    assert client.get(address).text.count(notice) == 1
+    page = client.get(address).text
+    assert page.count(notice) == 1
+
+    [form] = [form for form in page.split('<form class="marks"') if notice in form]
+    action, seen, verdict = (
+        re.search(f'{before}="(.*?)"', form)[1]
+        for before in ("action", 'name="seen" value', 'id="dismiss-.*?value')
+    )
+    client.post(action, {"seen": html.unescape(seen), "verdict": verdict})
+
+    assert notice not in client.get(address).text
+    assert {row.verdict for row in found.paper.disagreements.all()} == {"dismissed"}
