@@ -61,7 +61,7 @@ def _tagger(namespace: argparse.Namespace) -> tuple[dict[str, Any], str]:
     from modeling.tagging.tagger import load_tagger
 
     tagger = load_tagger(namespace.model, device=namespace.device, exact=namespace.exact)
-    say(f"Tagging {sum(len(paper.reviews) for paper in papers)} reviews on {tagger.device_name}")
+    say(f"Tagging {len(papers)} reviews on {tagger.device_name}")
     scores = tag_scores(papers, tagger.tag(papers))
     return scores, tag_table(scores)
 
