@@ -10,7 +10,6 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-from weakref import WeakSet
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
@@ -24,8 +23,6 @@ Row = TypeVar("Row")
 # What a prepared function is given in place of each positional argument. It can only be compared
 # with a column: it has no attributes and no value, so that one call's cannot stick for the next.
 Slot = Any
-
-_keeping_plans: WeakSet[object] = WeakSet()
 
 
 class Prepared(Generic[Row]):
@@ -144,11 +141,6 @@ def cursor_of(connection: Any) -> Any:
     connection.close_if_health_check_failed()
     connection.ensure_connection()
     with connection.wrap_database_errors:
-        # Left to choose, the server plans the queue's statements afresh for every label. A
-        # rollback would undo the setting, but a request reads its session before any transaction.
-        if not connection.in_atomic_block and connection.connection not in _keeping_plans:
-            connection.connection.execute("SET plan_cache_mode = force_generic_plan")
-            _keeping_plans.add(connection.connection)
         return connection._prepare_cursor(psycopg.Cursor(connection.connection))
 
 

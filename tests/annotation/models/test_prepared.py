@@ -1,13 +1,9 @@
 import uuid
 from datetime import timedelta
 
-import pytest
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.domain import guidelines, labelling
-from annotation.domain.answers import Answer
 from annotation.domain.queue import leases
 from annotation.models import Lease, Pair
 from annotation.models.prepared import Prepared
@@ -70,25 +66,3 @@ def test_lists_of_any_length_share_one_statement(study):
     assert between([a, b], []) == [(a,), (b,)]
     assert between([], [a]) == []
     assert built == [False, True, False]
-
-
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite does not say")
-@pytest.mark.django_db(transaction=True)
-def test_postgresql_plans_no_statement_of_the_queue_again_for_each_label(study, cast):
-    ingest(study, paper("p", 4))
-
-    def plans():
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT sum(generic_plans), sum(custom_plans) FROM pg_prepared_statements"
-            )
-            return [int(count or 0) for count in cursor.fetchone()]
-
-    guidelines.current(study)
-    before = plans()
-    for member in (cast.ann, cast.ben) * 2:
-        labelling.submit(member, leases.next_lease(member).token, Answer("n"))
-    kept, afresh = (now - then for now, then in zip(plans(), before, strict=True))
-
-    assert kept > 20
-    assert afresh == 0
