@@ -2,7 +2,8 @@
 
 Building and compiling a queryset takes Django several times as long as running it takes the
 database. Compiling once keeps each rule in one place, as a queryset, at the speed of plain SQL.
-PostgreSQL is spared the same work: it keeps each statement's plan.
+PostgreSQL is spared the same work: it keeps a statement's plan where it judges that safe. Forcing
+it to keep them all (`plan_cache_mode`) makes labelling five times as slow at 500,000 pairs.
 """
 
 import json
